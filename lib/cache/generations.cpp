@@ -1,0 +1,55 @@
+#include "cache/generations.hpp"
+
+#include "base/hash.hpp"
+#include "base/text.hpp"
+
+namespace larder::cache {
+namespace {
+
+// Seeds have 19 digits and stay so, because a number that grows makes memcached allocate.
+constexpr std::uint64_t lowest_seed = 1'000'000'000'000'000'000;
+constexpr std::uint64_t seed_range = 8 * lowest_seed;
+
+}  // namespace
+
+void generations::ask(store::batch& requests, const counter& source) {
+  const auto [place, is_new] = known_.try_emplace(source.id());
+  if (is_new) place->second = {0, requests.get(source.id(), keys_.of(source)), true};
+}
+
+void generations::seed_if_missing(store::batch& requests, const counter& source) {
+  const auto place = known_.find(source.id());
+  if (place == known_.end() || place->second.awaited || place->second.generation != 0) return;
+  const std::string key = keys_.of(source);
+  if (place->second.malformed) requests.send(source.id(), {store::verb::remove, key});
+  // Never a fixed value, or the entries of the counter's earlier life would come back.
+  const std::uint64_t seed = lowest_seed + base::random_word() % seed_range;
+  requests.send(source.id(), {store::verb::add, key, std::to_string(seed)});
+  place->second = {seed, requests.get(source.id(), key), true};
+}
+
+void generations::collect(store::batch& requests) {
+  for (auto& [id, each] : known_) {
+    if (!std::exchange(each.awaited, false)) continue;
+    const store::item& answer = requests[each.answer];
+    const auto number = base::parse<std::uint64_t>(answer.value).value_or(0);
+    each.generation = answer.found && number >= lowest_seed ? number : 0;
+    each.malformed = answer.found && each.generation == 0;
+  }
+}
+
+std::uint64_t generations::of(const counter& source) const {
+  const auto place = known_.find(source.id());
+  return place != known_.end() ? place->second.generation : 0;
+}
+
+void bump(store::batch& requests, const key_space& keys, const counter& source) {
+  if (source.is_named()) {
+    // On every server, since a process that misses one looks for the counter on another.
+    requests.send_to_all({store::verb::remove, keys.of(source)});
+  } else {
+    requests.send(source.id(), {store::verb::incr, keys.of(source)});
+  }
+}
+
+}  // namespace larder::cache

@@ -1,0 +1,61 @@
+#pragma once
+
+#include "base/era.hpp"
+#include "cache/bump_log.hpp"
+#include "cache/counter.hpp"
+#include "cache/key_space.hpp"
+#include "sql/connection.hpp"
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace larder::core {
+
+/// The terms on which one read may trust the cache. It is taken after the read began.
+struct view {
+  /// Why the cache cannot be trusted now, if so. A literal. The rest is then unset.
+  std::string_view bypass{};
+
+  /// The bump log has, at this tick, every change that the read must see and that is not polled.
+  cache::tick now = 0;
+
+  /// Plans made under another schema version do not apply.
+  std::uint64_t schema = 0;
+
+  /// Null if memcached is not in use, or does not answer.
+  std::shared_ptr<const cache::key_space> keys{};
+
+  /// Part of every key in memcached.
+  std::uint64_t epoch = 0;
+};
+
+/// How the cache is kept right for one kind of engine. Writes reach it from the engine, as commits
+/// happen; reads ask it here.
+class protocol {
+ public:
+  virtual ~protocol() = default;
+
+  /// The tick of `current()` if that needs no lock and no round trip to know, else zero.
+  [[nodiscard]] virtual cache::tick quick_tick(const base::pin& held) const noexcept = 0;
+
+  virtual view current() = 0;
+
+  /// Called once, when the first connection is open.
+  virtual void start() = 0;
+
+  /// Whether another process can bump this counter without the bump log learning of it. A hit in
+  /// the process must then ask memcached.
+  [[nodiscard]] virtual bool must_poll(const cache::counter& source) const = 0;
+
+  /// In a forked child.
+  virtual void after_fork() noexcept = 0;
+
+  /// Its state as labelled lines, for `database::status`.
+  virtual std::vector<std::pair<std::string, std::string>> describe() = 0;
+};
+
+}  // namespace larder::core

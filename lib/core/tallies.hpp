@@ -1,0 +1,87 @@
+#pragma once
+
+#include <larder/stats.hpp>
+
+#include "base/thread_slot.hpp"
+
+#include <array>
+#include <atomic>
+#include <chrono>
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace larder::core {
+
+/// The counts of one statement.
+class tally {
+ public:
+  explicit tally(std::uint16_t number) : number_{number} {}
+
+  [[nodiscard]] std::uint16_t number() const { return number_; }
+
+  /// Threads count on different cache lines, so that hits on one key scale.
+  void local_hit(std::uint32_t thread_number) {
+    stripes_[thread_number % stripes_.size()].hits.fetch_add(1, std::memory_order_relaxed);
+  }
+  void shared_hit() { ++shared_hits_; }
+  void miss() { ++misses_; }
+  void write() { ++writes_; }
+  void bypass(std::string_view reason, std::uint64_t reads = 1);
+  void shadow_check(bool matched);
+  void query(std::chrono::nanoseconds took);
+
+  [[nodiscard]] counts snapshot() const;
+
+ private:
+  friend class tallies;
+
+  struct alignas(base::cache_line) stripe {
+    std::atomic<std::uint64_t> hits{0};
+  };
+
+  std::array<stripe, 8> stripes_;
+  std::atomic<std::uint64_t> shared_hits_{0};
+  std::atomic<std::uint64_t> misses_{0};
+  std::atomic<std::uint64_t> writes_{0};
+  std::atomic<std::uint64_t> queries_{0};
+  std::atomic<std::int64_t> query_time_{0};
+  std::uint16_t number_;
+
+  mutable std::mutex lock_;
+  counts rare_;
+  std::vector<std::string> tables_;  // under the registry's lock
+};
+
+/// All of a database's counts, in bounded memory.
+class tallies {
+ public:
+  tallies();
+
+  /// The tally lives as long as the registry. `tables` is empty until the statement is analysed.
+  tally& for_statement(std::string_view outline, const std::vector<std::string>& tables = {});
+  [[nodiscard]] tally& at(std::uint16_t number) const { return *all_[number]; }
+
+  void committed(std::string_view table, std::size_t bumps);
+  void new_epoch(std::string_view reason);
+
+  [[nodiscard]] statistics snapshot() const;
+
+ private:
+  static constexpr std::size_t most_statements = 1000;
+  static constexpr std::size_t most_tables = 4000;
+
+  tally& find_or_add(std::string_view name);
+
+  mutable std::mutex lock_;
+  std::vector<std::unique_ptr<tally>> all_;  // sized once, so that `at` needs no lock
+  std::map<std::string, tally*, std::less<>> by_name_;
+  std::map<std::string, counts, std::less<>> written_;
+  std::map<std::string, std::uint64_t> epochs_;
+};
+
+}  // namespace larder::core

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <larder/options.hpp>
+
+#include "sql/commit_marks.hpp"
+#include "sql/connection.hpp"
+#include "sql/dialect.hpp"
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+
+namespace larder::sql {
+
+struct engine_settings {
+  const options& user;
+
+  /// Closes the pool's idle connections, for a statement that needs the database to itself.
+  std::function<void()> close_idle;
+};
+
+/// One database. It outlives its connections, and is safe from many threads.
+class engine {
+ public:
+  virtual ~engine() = default;
+
+  [[nodiscard]] virtual std::string_view name() const = 0;
+  [[nodiscard]] virtual const dialect& rules() const = 0;
+
+  /// Opens a connection and runs `on_connect` on it.
+  virtual std::unique_ptr<connection> connect() = 0;
+
+  /// True if a second connection would be another database.
+  [[nodiscard]] virtual bool has_one_connection() const { return false; }
+
+  /// The same for every process that has this database open, and for no other database. Known once
+  /// a connection has been opened.
+  [[nodiscard]] virtual std::string identity() const = 0;
+
+  /// Null if the engine cannot see other programs' commits as they happen.
+  virtual commit_marks* marks() { return nullptr; }
+
+  /// In a forked child: lets go of every inherited connection without disturbing the parent. See
+  /// `base::fork_watch` for `quiet`.
+  virtual void after_fork(bool quiet) noexcept = 0;
+};
+
+/// Throws `usage_error` for a URL that names no engine of this build. No message shows the URL
+/// past its scheme, since it may hold a password.
+std::unique_ptr<engine> open_engine(std::string_view url, engine_settings settings);
+
+/// Whether `options.scopes` names this column. Both names are folded.
+bool is_scope(const options& user, const dialect& rules, std::string_view table,
+              std::string_view column);
+
+}  // namespace larder::sql
