@@ -1,6 +1,6 @@
 # The objects are a target of their own so that tests of the inner layers can link hidden symbols.
 add_library(larder_objects OBJECT)
-foreach(layer IN ITEMS base value store cache sql sql/sqlite core orm)
+foreach(layer IN ITEMS base value store cache sql sql/sqlite core orm soci_backend)
   file(GLOB sources CONFIGURE_DEPENDS "${layer}/*.cpp")
   target_sources(larder_objects PRIVATE ${sources})
   string(MAKE_C_IDENTIFIER "${layer}" group)

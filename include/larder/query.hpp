@@ -78,7 +78,7 @@ class [[nodiscard]] query : public detail::cache_settings<query<T>>,
   }
 
   /// From the cache if it can be, else from the database. A write with RETURNING always runs.
-  rows<T> all() const {  // NOLINT(modernize-use-nodiscard): a caller may only want it cached.
+  rows<T> all() const {
     const auto& form = detail::shape_of<detail::decode_all<T>>();
     return rows<T>{std::static_pointer_cast<const detail::row_list<T>>(
         detail::run_query(to_, form, this->request()))};

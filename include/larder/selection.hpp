@@ -49,7 +49,7 @@ class [[nodiscard]] selection : public detail::cache_settings<selection<T>>,
     return copy;
   }
 
-  rows<T> all() const {  // NOLINT(modernize-use-nodiscard): a caller may only want it cached.
+  rows<T> all() const {
     if (by_ids_) {
       if (const auto found = table_->select_by_ids(this->request())) return gather(*found);
     }

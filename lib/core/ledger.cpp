@@ -15,7 +15,7 @@ constexpr auto lasting_gap = 20ms;
 constexpr int most_attempts = 3;
 constexpr std::uint64_t ledger_placement = 0;
 
-constexpr std::string_view behind = "the cache has not yet accounted for a commit";
+constexpr std::string_view not_yet_accounted = "the cache has not yet accounted for a commit";
 constexpr std::string_view unaccounted = "a commit was made outside this cache";
 
 }  // namespace
@@ -27,7 +27,7 @@ ledger::ledger(const sql::engine& engine, sql::commit_marks& marks, tiers& cache
 
 void ledger::start() {
   database_ = engine_.identity();
-  if (current().bypass != behind) return;
+  if (current().bypass != not_yet_accounted) return;
   std::this_thread::sleep_for(lasting_gap);  // So that the first read can be stored.
   current();
 }
@@ -94,7 +94,7 @@ view ledger::current() {
     if (times_lost != times_lost_ || !is_still(sample.seen.quick)) continue;
     if (const auto caught_up = catch_up(sample)) return *caught_up;
   }
-  return {.bypass = behind};
+  return {.bypass = not_yet_accounted};
 }
 
 /// Nothing if it is worth another attempt.
@@ -108,7 +108,7 @@ std::optional<view> ledger::catch_up(const sql::mark_sample& sample) {
     const auto agrees = [&] { return found->item && found->item->mark == sample.seen.lasting; };
     if (found && !agrees()) {
       if (!is_still(sample.seen.quick)) return {};
-      if (found->item && !gap_has_lasted(*found->item)) return view{.bypass = behind};
+      if (found->item && !gap_has_lasted(*found->item)) return view{.bypass = not_yet_accounted};
       cache_.note_epoch(found->item ? unaccounted : "memcached had no ledger");
       found = replace(*keys, *found, ledger_item::new_epoch(sample.seen.lasting));
     }
@@ -124,9 +124,9 @@ std::optional<view> ledger::catch_up(const sql::mark_sample& sample) {
   return agreed_view();
 }
 
-bool ledger::gap_has_lasted(const ledger_item& behind_database) {
+bool ledger::gap_has_lasted(const ledger_item& behind) {
   const auto now = cache::clock::now();
-  if (!gap_ || gap_->stuck_at != behind_database.mark) gap_ = gap{behind_database.mark, now, now};
+  if (!gap_ || gap_->stuck_at != behind.mark) gap_ = gap{behind.mark, now, now};
   const auto age = now - gap_->since;
   gap_->next_look = now + std::min<cache::clock::duration>(age, lasting_gap - age);
   return age >= lasting_gap;

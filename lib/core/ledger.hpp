@@ -61,7 +61,7 @@ class ledger final : public protocol, private sql::commit_listener {
                                      std::string_view everything);
   void replay_up_to(const std::optional<ledger_item>& item, std::string_view why_not);
 
-  std::optional<reading> fetch(store::batch requests, const cache::key_space& keys);
+  static std::optional<reading> fetch(store::batch requests, const cache::key_space& keys);
   std::optional<reading> replace(const cache::key_space& keys, const reading& old,
                                  const ledger_item& next);
 

@@ -165,6 +165,7 @@ void read_many(caller& from, const detail::shape& form, std::uint32_t key_space,
     });
   } else {
     std::vector<wanted*> all;
+    all.reserve(entries.size());
     for (wanted& entry : entries) all.push_back(&entry);
     check_transact(from, known.sql);
     const auto began = cache::clock::now();

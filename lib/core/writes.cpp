@@ -41,6 +41,7 @@ void control(caller& from, std::string_view text) {
   from.with_connection([&](sql::connection& on) { on.run({known->sql, {}}, ignored); });
 }
 
+// NOLINTNEXTLINE(misc-no-recursion): once at most.
 void undo(caller& from, std::size_t depth) noexcept {
   try {
     if (!from.talk().in_transaction()) return;

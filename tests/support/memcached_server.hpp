@@ -27,8 +27,7 @@ class memcached_server {
   void thaw() const;
 
   /// Sends a command, and returns the reply up to and including `end`.
-  std::string ask(std::string_view command,
-                  std::string_view end = "\r\n") const;  // NOLINT(*-nodiscard)
+  std::string ask(std::string_view command, std::string_view end = "\r\n") const;
 
   void flush() const { ask("flush_all"); }
   void remove(const std::string& key) const { ask("delete " + key); }

@@ -75,7 +75,7 @@ bool socket::send(std::string_view bytes) const {
 }
 
 std::string socket::receive() const {
-  std::array<char, 65536> bytes;  // NOLINT(*-member-init): recv fills what is used.
+  std::array<char, 65536> bytes;
   const ssize_t count = recv(descriptor_, bytes.data(), bytes.size(), 0);
   return {bytes.data(), count > 0 ? static_cast<std::size_t>(count) : 0};
 }

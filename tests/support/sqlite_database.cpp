@@ -11,7 +11,7 @@
 namespace support {
 namespace {
 
-using namespace sqlite_api;  // NOLINT(google-build-using-namespace)
+using namespace sqlite_api;
 
 bool is_select_of_users_data(std::string_view sql) {
   const auto has = [&](std::string_view part) { return larder::base::mentions(sql, part); };

@@ -143,9 +143,8 @@ struct fragment {
   /// Spells out the layout, so that a build with another one takes other entries.
   static void describe(std::string& out) {
     out += type_name<T>();
-    if constexpr (plain_bits<T> || plain_cell<T>) {
-      out += std::to_string(sizeof(T));
-    } else if constexpr (is_shared_ptr<T>) {
+    out += std::to_string(sizeof(T));
+    if constexpr (is_shared_ptr<T>) {
       describe_part<typename T::element_type>(out);
     } else if constexpr (wholly_mapped<T>) {
       for_each_field<T>([&]<class Field>(const Field& field) {
@@ -157,10 +156,8 @@ struct fragment {
         (describe_part<std::tuple_element_t<I, T>>(out), ...);
       }
       (std::make_index_sequence<std::tuple_size_v<T>>{});
-    } else if constexpr (is_optional<T> || container<T> || is_rows<T>) {
+    } else if constexpr (!plain_cell<T> && (is_optional<T> || container<T> || is_rows<T>)) {
       describe_part<typename T::value_type>(out);
-    } else {
-      out += std::to_string(sizeof(T));
     }
   }
 

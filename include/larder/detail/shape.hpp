@@ -85,7 +85,7 @@ class row_decoder {
 
   T next() {
     if constexpr (tuple_like<T>) {
-      return [this]<std::size_t... I>(std::index_sequence<I...>) {
+      return [&]<std::size_t... I>(std::index_sequence<I...>) {
         return T{next_cell<std::tuple_element_t<I, T>>(I)...};
       }
       (std::make_index_sequence<width()>{});

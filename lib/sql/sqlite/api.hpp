@@ -11,5 +11,5 @@ namespace sqlite_api {
 }
 
 namespace larder::sql::sqlite {
-using namespace sqlite_api;  // NOLINT(google-build-using-namespace): SQLite's macros need it.
+using namespace sqlite_api;
 }
