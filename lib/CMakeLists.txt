@@ -12,6 +12,8 @@ set(private_libraries
   SOCI::sqlite3 SQLite::SQLite3 PkgConfig::larder_memcached PkgConfig::larder_lz4 OpenSSL::Crypto
   fmt::fmt Threads::Threads)
 
+include("${PROJECT_SOURCE_DIR}/cmake/postgresql.cmake")
+
 find_path(LARDER_XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 target_include_directories(larder_objects PUBLIC "${PROJECT_SOURCE_DIR}/include" .)
 target_include_directories(larder_objects SYSTEM PUBLIC "${LARDER_XXHASH_INCLUDE_DIR}")

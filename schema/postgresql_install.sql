@@ -1,0 +1,2 @@
+-- Prepares a PostgreSQL database for larder.
+CREATE SCHEMA IF NOT EXISTS larder;

@@ -1,0 +1,2 @@
+-- Removes all that postgresql_install.sql added.
+DROP SCHEMA IF EXISTS larder CASCADE;
