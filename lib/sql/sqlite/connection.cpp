@@ -1,57 +1,18 @@
 #include "sql/sqlite/connection.hpp"
 
-#include <larder/errors.hpp>
-
 #include "base/scope_exit.hpp"
-#include "base/text.hpp"
 #include "sql/sqlite/engine.hpp"
 #include "sql/sqlite/pragmas.hpp"
 #include "sql/sqlite/shim.hpp"
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 namespace larder::sql::sqlite {
+namespace {
 
-connection::compiled::compiled(handle& owner, const statement& sql)
-    : program{owner, sql.text}, read_only{sqlite3_stmt_readonly(program.native()) != 0} {
-  // SQLite takes $2 for a name, and numbers names in order of appearance.
-  const int count = sqlite3_bind_parameter_count(program.native());
-  const bool by_dollar = count > 0 && sql.text.find('$') != std::string::npos;
-  for (int position = 1; position <= count; ++position) {
-    const char* name =
-        by_dollar ? sqlite3_bind_parameter_name(program.native(), position) : nullptr;
-    const auto number =
-        name != nullptr && *name == '$' ? base::parse<std::size_t>(name + 1) : std::nullopt;
-    bindings.emplace_back(number.value_or(position) - 1, position);
-  }
-  std::ranges::sort(bindings);
-  if (count > 0 && bindings.back().first + 1 != sql.argument_count) {
-    throw usage_error{"SQLite counts the placeholders differently; use ?, :name or $1"};
-  }
+constexpr std::string_view natively = "the native session was used";
 
-  const bool is_plain = sql.action == verb::query || sql.action == verb::change;
-  const bool is_checkpoint =
-      sql.action == verb::other && base::mentions(sql.text, "wal_checkpoint");
-  if (sql.action == verb::other && base::mentions(sql.text, "optimize")) read_only = false;
-  if (read_only || is_checkpoint || sql.action == verb::transaction) return;
-  if (!is_plain) changes_everything = "the schema changed";
-  if (is_plain && base::mentions(sql.outline, "sqlite_")) {
-    changes_everything = "one of SQLite's own tables was written";
-  }
-}
-
-void connection::compiled::refresh_heading() {
-  if (std::exchange(heading_version, program.recompilations()) == heading_version) return;
-  heading.clear();
-  column_count = sqlite3_column_count(program.native());
-  for (int column = 0; column < column_count; ++column) {
-    const char* type = sqlite3_column_decltype(program.native(), column);
-    heading.put_text(sqlite3_column_name(program.native(), column));
-    heading.put_text(type != nullptr ? type : "");
-  }
-}
+}  // namespace
 
 connection::parts::parts(engine& owner, std::unique_ptr<handle> opened)
     : native{std::move(opened)},
@@ -73,6 +34,8 @@ connection::~connection() {
 
 bool connection::let_go() {
   if (!open_) return true;
+  // The parent's read locks are its own, so ending the child's copy of a select releases nothing.
+  if (!in_transaction()) open_->streams.end_all();
   const bool idle = sqlite3_txn_state(open_->native->native(), nullptr) == SQLITE_TXN_NONE;
   open_->native->disown();
   if (idle && !exclusive_) {
@@ -98,45 +61,53 @@ void connection::run(const call& request, outcome& result) {
       return run_pragma(name, request, result);
     }
     compiled once{*open_->native, sql};
-    return run_compiled(once, request, result);
+    run_compiled(once, request, result);
+    return;
   }
-  const auto code = open_->statements.get(
-      sql.text, [&] { return std::make_shared<compiled>(*open_->native, sql); });
-  run_compiled(*code, request, result);
+  std::shared_ptr<compiled> code = compile(sql);
+  if (!run_compiled(*code, request, result, code->read_only && sql.action == verb::query)) return;
+  open_->statements.erase(sql.text);
+  result.rest = open_->streams.open(std::move(code));
 }
 
-void connection::run_compiled(compiled& code, const call& request, outcome& result) {
-  prepared& program = code.program;
+std::shared_ptr<compiled> connection::compile(const statement& sql) {
+  return open_->statements.get(sql.text,
+                               [&] { return std::make_shared<compiled>(*open_->native, sql); });
+}
+
+/// The schema's version if this connection holds the write lock. Throws nothing.
+std::optional<std::int64_t> connection::uncommitted_schema() const {
+  if (sqlite3_txn_state(open_->native->native(), "main") != SQLITE_TXN_WRITE) return {};
+  try {
+    return prepared{*open_->native, "PRAGMA main.schema_version"}.scalar();
+  } catch (const std::exception&) {
+    return -1;
+  }
+}
+
+bool connection::run_compiled(compiled& code, const call& request, outcome& result,
+                              bool may_stream) {
+  // The recorder sees rows that are written between statements, but not definitions.
+  if (const auto schema = was_lent_ ? uncommitted_schema() : std::nullopt;
+      schema && (schema != schema_left_ || schema == -1)) {
+    open_->writes.written().add_everything(natively);
+  }
+  bool more = false;
   open_->writes.begin_statement(request.mass);
   const base::scope_exit finish{[&] {
-    program.reset();
+    if (!more) code.program.reset();
     open_->writes.end_statement();
+    if (was_lent_) schema_left_ = uncommitted_schema();
   }};
   if (!code.changes_everything.empty()) {
     open_->writes.written().add_everything(code.changes_everything);
   }
 
-  detail::reader arguments{request.arguments};
-  value argument;
-  std::size_t taken = 0;
-  for (const auto& [number, position] : code.bindings) {
-    for (; taken <= number; ++taken) argument = arguments.next();
-    program.bind(position, argument);
-  }
-
+  code.bind(request.arguments);
   sqlite3* native = open_->native->native();
   const auto changes_before = sqlite3_total_changes64(native);
   clock_was_read = false;
-  bool more = program.step();
-  code.refresh_heading();
-  detail::row_set& rows = result.rows;
-  rows.column_count = static_cast<std::size_t>(code.column_count);
-  rows.bytes.append(code.heading.view());
-  for (; more; more = program.step()) {
-    if (rows.column_count > 0) ++rows.row_count;
-    for (int column = 0; column < code.column_count; ++column)
-      rows.bytes.put(program.column(column));
-  }
+  more = code.read_rows(code.program.step(), result.rows, may_stream ? request.stream_after : 0);
 
   if (clock_was_read) result.unstable = "it reads the clock";
   result.wrote = !code.read_only || code.column_count == 0;
@@ -144,6 +115,7 @@ void connection::run_compiled(compiled& code, const call& request, outcome& resu
   if (counts_rows && sqlite3_total_changes64(native) != changes_before) {
     result.changed = sqlite3_changes64(native);
   }
+  return more;
 }
 
 void connection::run_pragma(const std::string& name, const call& request, outcome& result) {
@@ -198,7 +170,23 @@ bool connection::in_transaction() const {
   return open_ && sqlite3_get_autocommit(open_->native->native()) == 0;
 }
 
+bool connection::is_streaming() const {
+  if (!open_) return false;
+  if (!open_->streams.empty()) return true;
+  return was_lent_ && !in_transaction() &&
+         sqlite3_txn_state(open_->native->native(), nullptr) != SQLITE_TXN_NONE;
+}
+
+soci::session& connection::native() {
+  was_lent_ = true;
+  digest_.reset();
+  open_->writes.written().add_everything(natively);
+  return open_->native->session();
+}
+
 connection_state connection::state() {
+  // A database in memory has no lock to watch: its commits are reported when a statement ends.
+  if (was_lent_) open_->writes.end_statement();
   if (!digest_) digest_ = state_digest(*open_->native);
   const bool traceable = open_->writes.sees_commits() && !engine_.shares_page_cache();
   return {*digest_, traceable ? "" : "the URL's shared cache or VFS hides commits"};

@@ -3,12 +3,15 @@
 #include "sql/connection.hpp"
 #include "sql/sqlite/analyser.hpp"
 #include "sql/sqlite/catalog.hpp"
+#include "sql/sqlite/compiled.hpp"
+#include "sql/sqlite/cursor.hpp"
 #include "sql/sqlite/handle.hpp"
 #include "sql/sqlite/recorder.hpp"
 #include "sql/statement_cache.hpp"
 
 #include <memory>
 #include <optional>
+#include <string>
 #include <vector>
 
 namespace larder::sql::sqlite {
@@ -28,7 +31,8 @@ class connection final : public sql::connection {
   std::vector<std::string> table_names() override;
   void touch(const std::shared_ptr<const table_info>& table) override;
   [[nodiscard]] bool in_transaction() const override;
-  soci::session& native() override { return open_->native->session(); }
+  [[nodiscard]] bool is_streaming() const override;
+  soci::session& native() override;
   connection_state state() override;
   [[nodiscard]] bool usable() const override { return open_ != nullptr; }
 
@@ -37,20 +41,6 @@ class connection final : public sql::connection {
   bool let_go();
 
  private:
-  /// A user's statement, ready to run again.
-  struct compiled {
-    compiled(handle& owner, const statement& sql);
-    void refresh_heading();
-
-    prepared program;
-    std::vector<std::pair<std::size_t, int>> bindings;  // argument and position, by argument
-    bool read_only;
-    std::string_view changes_everything;
-    detail::buffer heading;
-    int column_count = 0;
-    int heading_version = -1;
-  };
-
   /// In this order, so that each part is destroyed before what it uses.
   struct parts {
     parts(engine& owner, std::unique_ptr<handle> opened);
@@ -60,9 +50,14 @@ class connection final : public sql::connection {
     analyser plans;
     recorder writes;
     statement_cache<compiled> statements;
+    open_selects streams;
   };
 
-  void run_compiled(compiled& code, const call& request, outcome& result);
+  std::shared_ptr<compiled> compile(const statement& sql);
+
+  /// True if it was stopped with rows still to come, which `may_stream` allows.
+  bool run_compiled(compiled& code, const call& request, outcome& result, bool may_stream = false);
+  [[nodiscard]] std::optional<std::int64_t> uncommitted_schema() const;
   void run_pragma(const std::string& name, const call& request, outcome& result);
   void follow_locking_mode();
 
@@ -71,6 +66,10 @@ class connection final : public sql::connection {
   std::uint64_t schema_seen_ = 0;
   std::optional<std::uint64_t> digest_;
   bool exclusive_ = false;
+
+  // Once the native session has been given out, anything may run between two statements.
+  bool was_lent_ = false;
+  std::optional<std::int64_t> schema_left_;  // `uncommitted_schema` after the last statement
 };
 
 }  // namespace larder::sql::sqlite
