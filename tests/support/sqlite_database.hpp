@@ -8,7 +8,7 @@
 
 namespace support {
 
-class sqlite_database final : public test_database {
+class sqlite_database : public test_database {
  public:
   explicit sqlite_database(const std::string& journal_mode = "wal");
 
