@@ -153,7 +153,7 @@ const bool registered = [] {
     counter(label, name, "% hits under LRU");
   }
 
-  constexpr const char* first_read = "SELECT count(*) FROM t500";
+  static constexpr const char* first_read = "SELECT count(*) FROM t500";
   add("once/open", [](benchmark::State& state) {
     const std::string url = thousand_tables().url();
     for ([[maybe_unused]] auto turn : state)
