@@ -1,6 +1,6 @@
 #include "core/tallies.hpp"
 
-#include <fmt/format.h>
+#include <algorithm>
 
 namespace larder::core {
 namespace {
@@ -8,19 +8,23 @@ namespace {
 constexpr std::string_view other = "(other)";
 constexpr std::size_t most_reasons = 32;
 
+void count_reason(std::map<std::string, std::uint64_t>& reasons, std::string_view reason,
+                  std::uint64_t times) {
+  const auto known =
+      std::ranges::find_if(reasons, [&](const auto& each) { return each.first == reason; });
+  if (known != reasons.end()) {
+    known->second += times;
+  } else {
+    reasons[std::string{reasons.size() < most_reasons ? reason : other}] += times;
+  }
+}
+
 }  // namespace
 
 void tally::bypass(std::string_view reason, std::uint64_t reads) {
   const std::lock_guard held{lock_};
   rare_.bypasses += reads;
-  auto& reasons = rare_.bypass_reasons;
-  const auto known =
-      std::ranges::find_if(reasons, [&](const auto& each) { return each.first == reason; });
-  if (known != reasons.end()) {
-    known->second += reads;
-  } else {
-    reasons[std::string{reasons.size() < most_reasons ? reason : other}] += reads;
-  }
+  count_reason(rare_.bypass_reasons, reason, reads);
 }
 
 void tally::shadow_check(bool matched) {
@@ -46,31 +50,39 @@ counts tally::snapshot() const {
   now.query_time = std::chrono::nanoseconds{query_time_};
   // By read, not by query, since one query of a batch serves many.
   const std::uint64_t reads_run = now.misses + now.bypasses + now.shadow_checks;
-  if (reads_run != 0) now.time_saved = now.query_time / reads_run * (now.hits - now.shadow_checks);
+  // Each hit is priced once, or the total would fall whenever the mean did.
+  if (reads_run != 0 && now.hits > hits_priced_ + now.shadow_checks) {
+    const std::uint64_t unpriced = now.hits - now.shadow_checks - hits_priced_;
+    time_saved_ += now.query_time / reads_run * unpriced;
+    hits_priced_ += unpriced;
+  }
+  now.time_saved = time_saved_;
   return now;
 }
 
-tallies::tallies() : all_(most_statements + most_tables + 1) {}
+tallies::tallies() : all_(most_statements + 1 + most_variants) {}
 
-tally& tallies::find_or_add(std::string_view name) {
-  const auto known = by_name_.find(name);
-  if (known != by_name_.end()) return *known->second;
-  const auto number = static_cast<std::uint16_t>(by_name_.size());
-  all_[number] = std::make_unique<tally>(number);
-  return *by_name_.emplace(name, all_[number].get()).first->second;
+tally& tallies::add() {
+  all_[used_] = std::make_unique<tally>(static_cast<std::uint16_t>(used_));
+  return *all_[used_++];
 }
 
 tally& tallies::for_statement(std::string_view outline, const std::vector<std::string>& tables) {
   const std::lock_guard held{lock_};
-  std::string name{outline};
-  if (by_name_.size() >= most_statements && !by_name_.contains(name)) {
-    // Statements that have no room are still told apart by their tables, while that has room.
-    name = fmt::format("{}{}", other, fmt::join(tables, ","));
-    if (by_name_.size() + 1 >= all_.size() && !by_name_.contains(name)) return find_or_add(other);
+  const bool has_room = by_outline_.size() < most_statements || by_outline_.contains(outline);
+  std::vector<tally*>& variants = by_outline_[std::string{has_room ? outline : other}];
+  if (variants.empty()) variants.push_back(&add());
+  tally& first = *variants.front();
+  if (tables.empty()) return first;
+  // A tally's tables are set once, so that what it has counted never moves to other tables.
+  if (has_room && first.tables_.empty()) first.tables_ = tables;
+  for (tally* each : variants) {
+    if (each->tables_ == tables) return *each;
   }
-  tally& found = find_or_add(name);
-  if (!tables.empty()) found.tables_ = tables;
-  return found;
+  if (used_ - by_outline_.size() >= most_variants) return first;
+  tally& variant = *variants.emplace_back(&add());
+  variant.tables_ = tables;
+  return variant;
 }
 
 void tallies::committed(std::string_view table, std::size_t bumps) {
@@ -85,18 +97,22 @@ void tallies::committed(std::string_view table, std::size_t bumps) {
 
 void tallies::new_epoch(std::string_view reason) {
   const std::lock_guard held{lock_};
-  ++epochs_[std::string{reason}];
+  count_reason(epochs_, reason, 1);
 }
 
 statistics tallies::snapshot() const {
   const std::lock_guard held{lock_};
   statistics total;
-  for (const auto& [name, source] : by_name_) {
-    counts each = source->snapshot();
-    total += each;
-    total.statements[name.starts_with(other) ? std::string{other} : name] += each;
-    each.writes = 0;
-    for (const std::string& table : source->tables_) total.tables[table] += each;
+  for (const auto& [outline, variants] : by_outline_) {
+    for (const tally* source : variants) {
+      counts each = source->snapshot();
+      // It failed or was only explained.
+      if (each.hits + each.misses + each.bypasses + each.writes + each.queries == 0) continue;
+      total += each;
+      total.statements[outline] += each;
+      each.writes = 0;
+      for (const std::string& table : source->tables_) total.tables[table] += each;
+    }
   }
   for (const auto& [table, each] : written_) {
     total.tables[table] += each;

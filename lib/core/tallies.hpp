@@ -35,6 +35,7 @@ class tally {
   void shadow_check(bool matched);
   void query(std::chrono::nanoseconds took);
 
+  /// No figure is ever less than in an earlier snapshot.
   [[nodiscard]] counts snapshot() const;
 
  private:
@@ -54,6 +55,8 @@ class tally {
 
   mutable std::mutex lock_;
   counts rare_;
+  mutable std::uint64_t hits_priced_ = 0;
+  mutable std::chrono::nanoseconds time_saved_{0};
   std::vector<std::string> tables_;  // under the registry's lock
 };
 
@@ -73,13 +76,16 @@ class tallies {
 
  private:
   static constexpr std::size_t most_statements = 1000;
+  static constexpr std::size_t most_variants = 4000;
   static constexpr std::size_t most_tables = 4000;
 
-  tally& find_or_add(std::string_view name);
+  tally& add();
 
   mutable std::mutex lock_;
   std::vector<std::unique_ptr<tally>> all_;  // sized once, so that `at` needs no lock
-  std::map<std::string, tally*, std::less<>> by_name_;
+  std::size_t used_ = 0;
+  /// An outline has one tally, and a variant for each further set of tables that it has read.
+  std::map<std::string, std::vector<tally*>, std::less<>> by_outline_;
   std::map<std::string, counts, std::less<>> written_;
   std::map<std::string, std::uint64_t> epochs_;
 };
