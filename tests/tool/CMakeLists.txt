@@ -1,0 +1,6 @@
+if(NOT TARGET larder_tool)
+  return()
+endif()
+larder_tests()
+add_dependencies(tool_tests larder_tool)
+target_compile_definitions(tool_tests PRIVATE LARDER_TOOL="$<TARGET_FILE:larder_tool>")
