@@ -33,4 +33,5 @@ find_package_handle_standard_args(SOCI
   REQUIRED_VARS SOCI_core_LIBRARY SOCI_INCLUDE_DIR
   VERSION_VAR SOCI_VERSION
   HANDLE_VERSION_RANGE
-  HANDLE_COMPONENTS)
+  HANDLE_COMPONENTS
+  REASON_FAILURE_MESSAGE "larder needs SOCI 4.0.3 or a later 4.0 release (Debian: libsoci-dev).")

@@ -28,7 +28,7 @@ add_library(larder $<TARGET_OBJECTS:larder_objects>)
 add_library(larder::larder ALIAS larder)
 target_compile_features(larder PUBLIC cxx_std_20)
 target_include_directories(larder PUBLIC
-  "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>" "$<INSTALL_INTERFACE:include>")
+  "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>" "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
 target_link_libraries(larder PUBLIC ${public_libraries} PRIVATE ${private_libraries})
 set_target_properties(larder PROPERTIES
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
