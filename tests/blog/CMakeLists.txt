@@ -1,0 +1,7 @@
+if(NOT LARDER_BUILD_EXAMPLES)
+  return()
+endif()
+pkg_check_modules(larder_httplib REQUIRED IMPORTED_TARGET cpp-httplib)
+larder_tests(PkgConfig::larder_httplib)
+add_dependencies(blog_tests example_blog)
+target_compile_definitions(blog_tests PRIVATE EXAMPLE_BLOG="$<TARGET_FILE:example_blog>")
