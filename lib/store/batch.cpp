@@ -43,36 +43,60 @@ std::size_t batch::get(std::uint64_t placement, std::string key) {
 
 void batch::plan_wave(lane& share) {
   std::size_t bytes = 0;
-  share.wave_commands = 0;
-  while (share.commands_done + share.wave_commands < share.commands.size() &&
-         bytes < bytes_in_a_wave) {
-    bytes += size_of(share.commands[share.commands_done + share.wave_commands++]);
+  std::size_t increments = 0;
+  std::size_t next = share.commands_done;
+  for (; next < share.commands.size() && bytes < bytes_in_a_wave && increments < keys_in_a_wave;
+       ++next) {
+    bytes += size_of(share.commands[next]);
+    increments += share.commands[next].action == verb::incr ? 1 : 0;
   }
-  const bool room_for_gets = bytes < 8 * little;
+  share.wave_commands = next - share.commands_done;
+  const bool room_for_gets = next == share.commands.size() && bytes < 8 * little;
   const std::size_t gets =
-      room_for_gets ? std::min(keys_in_a_wave, share.gets.size() - share.gets_done) : 0;
+      room_for_gets ? std::min(keys_in_a_wave - increments, share.gets.size() - share.gets_done)
+                    : 0;
   share.wave_items.clear();
-  share.wave_items.reserve(gets + 1);
+  share.wave_items.reserve(gets + increments + 2);
   for (std::size_t i = 0; i < gets; ++i) {
     share.wave_items.push_back(&items_[share.gets[share.gets_done++]]);
   }
+  share.increments =
+      increments > 0 ? std::make_unique<receipt>(servers_.prefix_, share.wave()) : nullptr;
+  if (share.increments) share.increments->ask(share.wave_items);
   // An error can look like a miss. The token, asked last, proves that the whole reply is real, and
   // that it comes from the server that the fleet means.
   share.token.key = servers_.token_key_;
   share.wave_items.push_back(&share.token);
 }
 
-void batch::connect(std::size_t member) {
+/// False if the server has been left out since the fleet was formed: no call waits for it twice.
+bool batch::connect(std::size_t member) {
   lane& share = lanes_[member];
-  if (share.connection) return;
-  share.connection = servers_.borrow(fleet_.members[member].server);
+  if (share.connection) return true;
+  const std::size_t server = fleet_.members[member].server;
+  share.connection = servers_.borrow(server);
   share.reused = share.connection != nullptr;
-  if (!share.reused) share.connection = servers_.open(fleet_.members[member].server);
+  if (!share.reused && !servers_.is_left_out(server)) share.connection = servers_.open(server);
+  if (!share.connection) give_up(member);
+  return share.connection != nullptr;
+}
+
+/// Ends a lane whose server failed. It may yet apply what it was sent, and a lease that nobody
+/// knows they hold would keep others waiting, so its leases are deleted when it returns.
+void batch::give_up(std::size_t member) {
+  lane& share = lanes_[member];
+  const std::size_t server = fleet_.members[member].server;
+  for (const command& order : std::span{share.commands}.subspan(share.commands_done)) {
+    const bool takes_lease = order.action == verb::add && order.ttl != 0;
+    if (takes_lease || order.action == verb::remove) servers_.remove_on_return(server, order.key);
+  }
+  if (share.connection) servers_.leave_out(server, share.connection->problem());
+  share = {};
 }
 
 bool batch::send_wave(lane& share, bool again) {
-  for (const command& order :
-       std::span{share.commands}.subspan(share.commands_done, share.wave_commands)) {
+  if (share.increments && !share.connection->send(share.increments->stamp())) return false;
+  for (const command& order : share.wave()) {
     // A second `add` could arrive late and bring back a generation that has been used.
     if (again && order.action == verb::add) continue;
     if (!share.connection->send(order)) return false;
@@ -90,13 +114,13 @@ bool batch::finish_wave(std::size_t member) {
     share.reused = false;
     answered = send_wave(share, true) && share.connection->collect(share.wave_items);
   }
-  share.commands_done += share.wave_commands;
-  share.wave_items.clear();
   if (!answered) {
-    servers_.leave_out(server, share.connection->problem());
-    share.connection.reset();
+    give_up(member);
     return false;
   }
+  share.commands_done += share.wave_commands;
+  share.wave_items.clear();
+  if (share.increments) share.increments->remove_doubtful(share.commands);
   if (share.token.found && share.token.value == token) return true;
   servers_.events_.cache_error(
       fmt::format("memcached {} was restarted or flushed", servers_.servers_[server].where.text));
@@ -113,8 +137,11 @@ bool batch::run() {
       if (share.commands_done == share.commands.size() && share.gets_done == share.gets.size()) {
         continue;
       }
+      if (!connect(member)) {
+        good = false;
+        continue;
+      }
       more = true;
-      connect(member);
       plan_wave(share);
       share.sent = send_wave(share, false);
     }
@@ -135,17 +162,12 @@ void batch::post() {
     lane& share = lanes_[member];
     std::size_t bytes = 0;
     for (const command& order : share.commands) bytes += size_of(order);
-    if (bytes == 0 || bytes >= little) continue;
-    connect(member);
+    if (bytes == 0 || bytes >= little || !connect(member)) continue;
     while (share.commands_done < share.commands.size() &&
            share.connection->send(share.commands[share.commands_done])) {
       ++share.commands_done;
     }
-    if (share.commands_done < share.commands.size()) {
-      servers_.leave_out(fleet_.members[member].server, share.connection->problem());
-      share.connection.reset();
-      share.commands_done = share.commands.size();
-    }
+    if (share.commands_done < share.commands.size()) give_up(member);
   }
   (void)run();
 }

@@ -2,9 +2,11 @@
 
 #include "store/cluster.hpp"
 #include "store/link.hpp"
+#include "store/receipt.hpp"
 
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -25,10 +27,11 @@ class batch {
   item& operator[](std::size_t number) { return items_[number]; }
 
   /// True if every server applied its commands, answered, and still holds the fleet's token. Only
-  /// then does a key that was not found count as absent.
+  /// then does a key that was not found count as absent. A counter that a server could not be shown
+  /// to have incremented is deleted instead.
   [[nodiscard]] bool run();
 
-  /// Like `run`, but does not wait for the servers if there is little to send.
+  /// Like `run`, but does not wait for the servers if there is little to send. Not for `incr`.
   void post();
 
  private:
@@ -42,15 +45,21 @@ class batch {
     std::size_t wave_commands = 0;
     std::vector<item*> wave_items;  // the token last
     item token;
+    std::unique_ptr<receipt> increments;  // null if the wave has none
     std::unique_ptr<link> connection;
     bool reused = false;
     bool sent = false;
+
+    [[nodiscard]] std::span<const command> wave() const {
+      return std::span{commands}.subspan(commands_done, wave_commands);
+    }
   };
 
   void plan_wave(lane& share);
-  void connect(std::size_t member);
+  [[nodiscard]] bool connect(std::size_t member);
   static bool send_wave(lane& share, bool again);
   bool finish_wave(std::size_t member);
+  void give_up(std::size_t member);
 
   cluster& servers_;
   const fleet& fleet_;

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 namespace larder::store {
 namespace {
@@ -13,6 +14,7 @@ namespace {
 constexpr std::chrono::milliseconds probe_interval{250};
 constexpr std::size_t usual_item_limit = std::size_t{1} << 20U;
 constexpr std::size_t item_overhead = 320;  // memcached's header, and the longest key
+constexpr std::size_t most_removals_kept = 256;
 
 bool is_token(const item& held) {
   return held.found && held.value.size() == 16 &&
@@ -42,7 +44,10 @@ std::size_t fleet::member_for(std::uint64_t placement) const {
 
 cluster::cluster(const std::vector<address>& addresses, std::string_view prefix,
                  std::chrono::milliseconds timeout, base::events& events)
-    : token_key_{fmt::format("{}:token", prefix)}, timeout_{timeout}, events_{events} {
+    : prefix_{prefix},
+      token_key_{fmt::format("{}:token", prefix)},
+      timeout_{timeout},
+      events_{events} {
   for (const address& where : addresses) servers_.push_back({where});
   for (std::size_t index = 0; index < servers_.size(); ++index) identify(index);
 }
@@ -87,13 +92,33 @@ std::unique_ptr<link> cluster::borrow(std::size_t index) {
 
 void cluster::give_back(std::size_t index, std::unique_ptr<link> idle) {
   const std::lock_guard lock{lock_};
-  servers_[index].idle.push_back(std::move(idle));
+  if (!servers_[index].token.empty()) servers_[index].idle.push_back(std::move(idle));
+}
+
+bool cluster::is_left_out(std::size_t index) const {
+  const std::lock_guard lock{lock_};
+  return servers_[index].token.empty();
+}
+
+void cluster::remove_on_return(std::size_t index, const std::string& key) {
+  const std::lock_guard lock{lock_};
+  auto& keys = servers_[index].to_remove;
+  if (keys.size() < most_removals_kept) keys.push_back(key);
+}
+
+bool cluster::catch_up_on_removals(std::size_t index, link& connection) {
+  std::unique_lock lock{lock_};
+  const auto keys = std::exchange(servers_[index].to_remove, {});
+  lock.unlock();
+  return std::ranges::all_of(keys, [&](const auto& key) {
+    return connection.send({verb::remove, key});
+  });
 }
 
 void cluster::identify(std::size_t index) {
   auto connection = open(index);
   item token{token_key_};
-  if (!read_token(*connection, token)) {
+  if (!read_token(*connection, token) || !catch_up_on_removals(index, *connection)) {
     const std::string& problem = connection->problem();
     return leave_out(index, problem.empty() ? "it would not store a token" : problem);
   }
@@ -107,6 +132,7 @@ void cluster::identify(std::size_t index) {
   }
   known.token = token.value;
   known.item_limit = item_limit;
+  known.idle.clear();  // If it was restarted, they are all dead.
   known.idle.push_back(std::move(connection));
   form_fleet();
 }

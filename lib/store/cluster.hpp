@@ -59,6 +59,7 @@ class cluster {
     std::string token{};  // empty while it is down
     std::size_t item_limit = 0;
     std::vector<std::unique_ptr<link>> idle{};
+    std::vector<std::string> to_remove{};  // when it returns
   };
 
   std::unique_ptr<link> open(std::size_t index) const;
@@ -69,9 +70,14 @@ class cluster {
   /// Reads or seeds the server's token, and puts it in the fleet or leaves it out.
   void identify(std::size_t index);
   void leave_out(std::size_t index, std::string_view problem);
+  [[nodiscard]] bool is_left_out(std::size_t index) const;
+  /// A best effort, for a bounded number of keys.
+  void remove_on_return(std::size_t index, const std::string& key);
+  bool catch_up_on_removals(std::size_t index, link& connection);
   void form_fleet();
   void probe_until_stopped();
 
+  std::string prefix_;
   std::string token_key_;
   std::chrono::milliseconds timeout_;
   base::events& events_;
