@@ -12,6 +12,7 @@ using namespace std::chrono_literals;
 
 // A healthy writer closes its gap within two round trips, unless it loses the processor.
 constexpr auto lasting_gap = 20ms;
+constexpr auto pause_after_refusal = 250ms;
 constexpr int most_attempts = 3;
 constexpr std::uint64_t ledger_placement = 0;
 
@@ -58,7 +59,8 @@ bool ledger::is_still(std::uint64_t quick_mark) const {
 }
 
 std::shared_ptr<const cache::key_space> ledger::usable_keys() const {
-  return cache_.shared ? cache_.shared->keys(database_) : nullptr;
+  const bool paused = refused_at_ && cache::clock::now() < *refused_at_ + pause_after_refusal;
+  return cache_.shared && !paused ? cache_.shared->keys(database_) : nullptr;
 }
 
 view ledger::agreed_view() const {
@@ -109,8 +111,8 @@ std::optional<view> ledger::catch_up(const sql::mark_sample& sample) {
     if (found && !agrees()) {
       if (!is_still(sample.seen.quick)) return {};
       if (found->item && !gap_has_lasted(*found->item)) return view{.bypass = not_yet_accounted};
-      cache_.note_epoch(found->item ? unaccounted : "memcached had no ledger");
-      found = replace(*keys, *found, ledger_item::new_epoch(sample.seen.lasting));
+      found = start_epoch(*keys, *found, sample.seen.lasting,
+                          found->item ? unaccounted : "memcached had no ledger");
     }
     if (!found || !agrees()) return {};  // If a server failed, the next attempt goes without it.
     agreed = std::move(found->item);
@@ -183,12 +185,13 @@ std::optional<ledger_item> ledger::publish(const cache::key_space& keys, sql::ma
     // We hold the write lock, and every healthy writer advances the ledger before giving it up. So
     // a ledger that is not at `before` is behind for good.
     if (everything.empty() && found->item && found->item->mark == before.lasting) {
-      found->item->advance(after.lasting, bumps);
+      ledger_item next = *found->item;
+      next.advance(after.lasting, bumps);
+      found = replace(keys, *found, next);
     } else {
-      cache_.note_epoch(everything.empty() ? unaccounted : everything);
-      found->item = ledger_item::new_epoch(after.lasting);
+      found =
+          start_epoch(keys, *found, after.lasting, everything.empty() ? unaccounted : everything);
     }
-    found = replace(keys, *found, *found->item);
   }
   return {};
 }
@@ -206,7 +209,20 @@ std::optional<ledger::reading> ledger::replace(const cache::key_space& keys, con
   store::batch requests = cache_.shared->new_batch(keys);
   requests.send(ledger_placement, {old.key_exists ? store::verb::cas : store::verb::add,
                                    keys.ledger(), next.bytes(), 0, old.cas});
-  return fetch(std::move(requests), keys);
+  auto found = fetch(std::move(requests), keys);
+  if (found != old) return found;
+  // A full server that may not evict. Without a pause, every read would try again.
+  cache_.events.cache_error("memcached would not store the ledger, and is left out for a moment");
+  refused_at_ = cache::clock::now();
+  return {};
+}
+
+std::optional<ledger::reading> ledger::start_epoch(const cache::key_space& keys, const reading& old,
+                                                   std::uint64_t mark, std::string_view reason) {
+  const ledger_item fresh = ledger_item::new_epoch(mark);
+  auto found = replace(keys, old, fresh);
+  if (found && found->item && found->item->epoch == fresh.epoch) cache_.note_epoch(reason);
+  return found;
 }
 
 std::vector<std::pair<std::string, std::string>> ledger::describe() {
@@ -215,7 +231,7 @@ std::vector<std::pair<std::string, std::string>> ledger::describe() {
       {"protocol", "ledger"},
       {"mark",
        sample.problem.empty() ? base::hex(sample.seen.lasting) : std::string{sample.problem}}};
-  const auto keys = usable_keys();
+  const auto keys = cache_.shared ? cache_.shared->keys(database_) : nullptr;
   const auto found = keys ? fetch(cache_.shared->new_batch(*keys), *keys) : std::nullopt;
   if (!found || !found->item) {
     lines.emplace_back("ledger", !cache_.shared ? "in the process"

@@ -36,6 +36,8 @@ class ledger final : public protocol, private sql::commit_listener {
     std::optional<ledger_item> item;
     bool key_exists = false;
     std::uint64_t cas = 0;
+
+    friend bool operator==(const reading&, const reading&) = default;
   };
 
   /// A time during which the ledger has stood still behind the database.
@@ -64,6 +66,8 @@ class ledger final : public protocol, private sql::commit_listener {
   static std::optional<reading> fetch(store::batch requests, const cache::key_space& keys);
   std::optional<reading> replace(const cache::key_space& keys, const reading& old,
                                  const ledger_item& next);
+  std::optional<reading> start_epoch(const cache::key_space& keys, const reading& old,
+                                     std::uint64_t mark, std::string_view reason);
 
   const sql::engine& engine_;
   sql::commit_marks& marks_;
@@ -79,6 +83,7 @@ class ledger final : public protocol, private sql::commit_listener {
   std::shared_ptr<const cache::key_space> keys_;  // set if `replayed_` is at `accounted_`
   ledger_item replayed_;                          // the bump log has all of its bumps
   std::optional<gap> gap_;
+  std::optional<cache::clock::time_point> refused_at_;  // when memcached last would not store it
 };
 
 }  // namespace larder::core

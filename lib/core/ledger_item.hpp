@@ -31,6 +31,8 @@ struct ledger_item {
   /// The bumps that followed `earlier`; nothing if they are no longer all listed.
   [[nodiscard]] std::optional<std::span<const std::uint64_t>> bumps_since(
       const ledger_item& earlier) const;
+
+  friend bool operator==(const ledger_item&, const ledger_item&) = default;
 };
 
 }  // namespace larder::core
