@@ -39,6 +39,7 @@ TEST_CASE("replay reports each statement of a script or of JSON lines") {
   CHECK(counts_of(report, "select random()") == json{0, 0, 1, 0});
   CHECK_THAT(run({"replay", data.url(), "-", "--top", "2"}, log).out,
              Contains("40.0% of 5 reads") && Contains("50.0%") && Contains("1 more statement"));
+  CHECK_FALSE(std::filesystem::exists(data.path() + "-wal"));
   CHECK(data.values() == "ab");
 }
 
@@ -84,6 +85,8 @@ TEST_CASE("replay goes on after failures, and names their lines") {
   CHECK(report["failed"] == 2);
   CHECK(report["errors"][1]["line"] == 3);
   CHECK(report["statements"].size() == 1);
+  CHECK_THAT(run({"replay", data.url(), "-"}, R"([{"sql": "select 1"}])").err,
+             Contains("each line must be an object"));
   CHECK_THAT(run({"replay", data.url(), "absent.log"}).err, Contains("cannot read absent.log"));
   CHECK_THAT(run({"replay", data.url(), "-"}, "\n").err, Contains("no requests"));
   CHECK(run({"replay", "postgresql://host=" + data.path(), "-"}).code == 2);

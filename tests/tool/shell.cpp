@@ -53,6 +53,7 @@ select v from log;
     CHECK(run(command, saved).out == clean.out);
   }
   CHECK(run(command, "select\n'a\r\nb'").document()["rows"][0][0] == "a\r\nb");
+  CHECK_THAT(run(command, replaced(script, "\n", "\r")).err, Contains("CR alone"));
 }
 
 TEST_CASE("a script stops at its first error, and names the line") {

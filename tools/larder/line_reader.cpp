@@ -63,6 +63,10 @@ std::optional<std::string_view> line_reader::next() {
     if (!is_whole && read_more()) continue;
     if (!is_whole && searched == 0) return {};
     const std::string_view line{buffer_.data() + start_, searched};
+    // As one line, all after the first comment would be dropped without a word.
+    if (number_ == 0 && !is_whole && line.find('\r') < line.size() - 1) {
+      throw std::runtime_error{"the input's lines end in CR alone; save it with LF or CRLF"};
+    }
     start_ += searched + (is_whole ? 1 : 0);
     return last_ = trimmed(line);
   }

@@ -35,7 +35,7 @@ class request_builder final : public nlohmann::json::json_sax_t {
   /// For a value that the slot has no use for.
   bool misplaced() const {
     if (next_ == slot::ignored) return true;
-    if (next_ == slot::whole) refuse(R"(a request must be an object, like {"sql": "select 1"})");
+    if (next_ == slot::whole) refuse(R"(each line must be an object, like {"sql": "select 1"})");
     if (next_ == slot::sql) refuse(R"("sql" must be a string)");
     if (next_ == slot::params) refuse(R"("params" must be an array, in the placeholders' order)");
     refuse_parameter(built_.arguments,

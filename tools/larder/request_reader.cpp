@@ -17,7 +17,8 @@ std::optional<request> request_reader::next() {
   if (format_ == input_format::script) return next_statement();
   const auto line = next_content();
   if (!line) return {};
-  if (format_ == input_format::either && !unindented(*line).starts_with('{')) {
+  const char first = unindented(*line).front();
+  if (format_ == input_format::either && first != '{' && first != '[') {
     format_ = input_format::script;
     lines_.put_back();
     return next_statement();

@@ -15,7 +15,7 @@ namespace tool {
 enum class input_format : std::uint8_t {
   script,
   json_lines,
-  either,  ///< JSON lines if the first line that is no comment starts with `{`.
+  either,  ///< JSON lines if the first line that is no comment starts with a bracket.
 };
 
 /// The requests in a SQL script or in JSON lines, one at a time.

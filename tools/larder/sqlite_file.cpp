@@ -61,14 +61,31 @@ void back_up(sqlite_api::sqlite3* source, const std::string& path) {
   }
 }
 
+/// A read-only connection makes the `-wal` and `-shm` files, and cannot remove them. One that may
+/// write does so if it is the last to close, and with an empty WAL it has nothing to checkpoint.
+void remove_empty_wal(const std::string& path) {
+  std::error_code missing;
+  if (std::filesystem::file_size(path + "-wal", missing) != 0) return;
+  sqlite_api::sqlite3* opened = nullptr;
+  if (sqlite3_open_v2(path.c_str(), &opened, SQLITE_OPEN_READWRITE, nullptr) == SQLITE_OK) {
+    sqlite3_exec(opened, "PRAGMA schema_version", nullptr, nullptr, nullptr);
+  }
+  sqlite3_close(opened);
+}
+
 larder::database open_copy(std::string_view url, const std::string& path,
                            larder::options settings) {
   if (!is_sqlite(url)) {
     throw larder::usage_error{"only a SQLite file can be copied; give a URL like sqlite3://app.db"};
   }
   larder::options copying;
-  copying.on_connect = [&](soci::session& source) { back_up(native(source), path); };
+  std::string original;
+  copying.on_connect = [&](soci::session& source) {
+    original = sqlite3_db_filename(native(source), "main");
+    back_up(native(source), path);
+  };
   open_read_only(url, copying);
+  remove_empty_wal(original);
   // An ATTACH or a VACUUM INTO in the log could write to the user's files.
   settings.on_connect = [](soci::session& copy) {
     sqlite3_limit(native(copy), SQLITE_LIMIT_ATTACHED, 0);
