@@ -56,6 +56,8 @@ void connection::run(const call& request, outcome& result) {
   const statement& sql = request.sql;
   if (sql.action == verb::definition || sql.action == verb::other) {
     digest_.reset();
+    // SQLite misses some of the statements that a definition outdates, such as on attached views.
+    if (sql.action == verb::definition) open_->statements.clear();
     // Not kept: some pragmas act when they are prepared, and a definition runs once.
     if (const std::string name = pragma_set_by(sql); !name.empty()) {
       return run_pragma(name, request, result);

@@ -80,7 +80,8 @@ void handle::disown() const {
 }
 
 void handle::fail(int code) const {
-  throw soci::sqlite3_soci_error{sqlite3_errmsg(native_), code};
+  // SQLite quotes the whole of a bad token, which can be most of the statement.
+  throw soci::sqlite3_soci_error{base::excerpt(sqlite3_errmsg(native_), 500), code};
 }
 
 prepared::prepared(handle& owner, const std::string& sql)
