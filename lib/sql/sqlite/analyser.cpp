@@ -101,6 +101,10 @@ void analyser::note_virtual_table(plan& found, std::string_view address) {
     is_pure = false;  // A table of the user's has one of those names.
   }
   if (!is_pure) bypass(found, "it reads a virtual table");
+  // A view that reads nothing else leaves no trace of its database in the program.
+  if (prepared{connection_, "SELECT max(seq) FROM pragma_database_list"}.scalar() > temp_database) {
+    bypass(found, "it may read a view of an attached database");
+  }
 }
 
 void analyser::note_restrictions(plan& found, const statement& sql) {

@@ -28,7 +28,11 @@ catalog::snapshot::snapshot(catalog& owner)
     : reading_{owner.statement("SELECT (SELECT 1 FROM main.sqlite_master)")} {
   try {
     reading_.step();
-    owner.check_version();
+    // Not the file's schema version, which recurs after a rollback or a restore. SQLite compiles a
+    // statement again whenever its own idea of the schema has changed.
+    const int version = reading_.recompilations();
+    if (version != owner.version_) owner.forget();
+    owner.version_ = version;
   } catch (...) {
     reading_.reset();
     throw;
@@ -36,14 +40,10 @@ catalog::snapshot::snapshot(catalog& owner)
 }
 
 void catalog::check_version() {
-  const std::int64_t version = statement("PRAGMA main.schema_version").scalar();
-  if (version == version_) return;
-  forget();
-  version_ = version;
+  const snapshot brief{*this};
 }
 
 void catalog::forget() {
-  version_.reset();
   tables_.clear();
   root_pages_.clear();
 }
@@ -93,7 +93,7 @@ std::shared_ptr<const table> catalog::load(std::string_view name) {
 void catalog::load_columns(table& into) {
   std::map<std::int64_t, std::size_t> key_order;
   bool has_generated_columns = false;
-  statement(R"(SELECT name, type, dflt_value IS NOT NULL, pk, hidden
+  statement(R"(SELECT name, type, coalesce(upper(dflt_value), 'NULL') <> 'NULL', pk, hidden
                FROM pragma_table_xinfo(?1, 'main'))")
       .for_each_row({into.name}, [&](const prepared& row) {
         const std::string name{row.text(0)};

@@ -9,7 +9,6 @@
 #include <cstdint>
 #include <map>
 #include <memory>
-#include <optional>
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -24,7 +23,7 @@ struct table : table_info {
   bool has_rowid = true;
   bool key_is_rowid = false;
 
-  /// Columns for which the pre-update hook gives NULL in rows older than the column.
+  /// By column, whether it has a default other than NULL.
   std::vector<bool> has_default;
 };
 
@@ -46,12 +45,9 @@ class catalog {
     prepared& reading_;
   };
 
-  /// Forgets everything if the schema has changed. The rest need this, and a snapshot or a write
-  /// lock from before it.
+  /// Forgets everything if the schema has changed. The rest need a snapshot, or this under
+  /// a write lock.
   void check_version();
-
-  /// For after a transaction that changed the schema: if it rolled back, its version will recur.
-  void forget();
 
   /// Null if there is none.
   std::shared_ptr<const table> find(std::string_view name);
@@ -63,6 +59,7 @@ class catalog {
 
  private:
   prepared& statement(const char* sql);
+  void forget();
   std::shared_ptr<const table> load(std::string_view name);
   void load_columns(table& into);
   void load_keys(table& into);
@@ -70,7 +67,7 @@ class catalog {
   handle& connection_;
   const options& user_;
   std::map<const char*, prepared> statements_;
-  std::optional<std::int64_t> version_;
+  int version_ = 0;
   std::map<std::string, std::shared_ptr<const table>, std::less<>> tables_;
   std::unordered_map<std::int64_t, std::string> root_pages_;
 };

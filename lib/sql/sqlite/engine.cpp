@@ -29,6 +29,12 @@ std::string boot_id() {
   return id;
 }
 
+bool takes_locks(const handle& file, const location& where) {
+  const char* uri = sqlite3_db_filename(file.native(), "main");
+  return sqlite3_uri_boolean(uri, "immutable", 0) == 0 &&
+         sqlite3_uri_boolean(uri, "nolock", 0) == 0 && where.vfs != "unix-none";
+}
+
 }  // namespace
 
 engine::engine(std::string_view connect_string, engine_settings settings)
@@ -68,13 +74,12 @@ void engine::identify(const handle& first) {
   if (!path_.empty()) id_ = file_id::of(path_);
   // A database that has a name and no file is in memory that other connections can open.
   if (!path_.empty() && !id_) where_.shared_cache = true;
-  // Later connections must find the same file, wherever the process has moved to.
-  if (id_ && !where_.path.starts_with("file:") && path_.find('"') == std::string::npos) {
-    where_.path = path_;
-  }
+  // A URI or a call to SQLite can turn the shared cache on too. Connections then share one file.
+  if (handle{where_, busy_timeout_}.file() == first.file()) where_.shared_cache = true;
+  if (id_) where_.anchor(path_);
   identity_ = id_ ? fmt::format("sqlite3 {} {} {}", boot_id(), id_->device, id_->inode)
                   : base::hex(base::random_word());
-  watcher_.start(path_, id_);
+  watcher_.start(path_, id_, !id_ || takes_locks(first, where_));
 }
 
 void engine::check_same_file() const {

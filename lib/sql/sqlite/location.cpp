@@ -53,8 +53,21 @@ location::location(std::string_view text) {
   }
   if (path.empty()) refuse("it names no file");
   if (path.find('\0') != std::string::npos) refuse("the path has a NUL byte");
-  shared_cache =
-      shared_cache || (path.starts_with("file:") && base::mentions(path, "cache=shared"));
+}
+
+void location::anchor(std::string_view absolute) {
+  const bool is_uri = path.starts_with("file:");
+  if (!is_uri && absolute.find('"') == std::string_view::npos) {
+    path = absolute;
+    return;
+  }
+  const std::size_t options = is_uri ? path.find_first_of("?#") : std::string::npos;
+  std::string uri = "file:";
+  for (const char letter : absolute) {
+    const bool is_special = std::string_view{"%?#\" "}.find(letter) != std::string_view::npos;
+    uri += is_special ? fmt::format("%{:02x}", static_cast<int>(letter)) : std::string{letter};
+  }
+  path.replace(0, options, uri);
 }
 
 void location::set(std::string_view key, std::string_view text) {

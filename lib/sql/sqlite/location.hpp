@@ -12,6 +12,9 @@ struct location {
   /// Throws `usage_error` where SOCI would ignore a key or open another file than was meant.
   explicit location(std::string_view text);
 
+  /// Names the file by its absolute path, so that it is found wherever the process moves to.
+  void anchor(std::string_view absolute);
+
   /// For SOCI, opening through the VFS named `through`.
   [[nodiscard]] std::string connect_string(std::string_view through) const;
 

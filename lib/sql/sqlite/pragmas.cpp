@@ -9,7 +9,8 @@ namespace larder::sql::sqlite {
 std::string pragma_set_by(const statement& sql) {
   lexer tokens{sql.text, sqlite_rules};
   token next = tokens.next();
-  if (next.is("explain")) next = tokens.next();  // That does not stop a pragma from taking effect.
+  // These do not stop a pragma from taking effect.
+  while (next.is_any({"explain", "query", "plan"})) next = tokens.next();
   if (!next.is("pragma")) return {};
   token name = tokens.next();
   next = tokens.next();

@@ -3,6 +3,7 @@
 #include "sql/sqlite/file_marks.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
 
 namespace larder::sql::sqlite {
@@ -23,7 +24,7 @@ recorder::recorder(handle& connection, catalog& schema, watcher& marks, bool in_
       catalog_{schema},
       watcher_{marks},
       in_memory_{in_memory},
-      sees_commits_{in_memory || observe(connection.file(), this)} {
+      sees_commits_{in_memory ? uses_shim(connection.native()) : observe(connection.file(), this)} {
   sqlite3_preupdate_hook(connection.native(), before_row, this);
   sqlite3_commit_hook(connection.native(), before_commit, this);
 }
@@ -47,10 +48,7 @@ void recorder::end_statement() noexcept {
     watcher_.report_in_memory(written_);
   }
   finish_commit();
-  if (ended) {
-    if (!written_.everything().empty()) catalog_.forget();
-    written_.clear();
-  }
+  if (ended) written_.clear();
   in_statement_ = false;
 }
 
@@ -133,16 +131,26 @@ void recorder::note_values(std::vector<touched>& values, bool old, std::int64_t 
   const auto note = [&](touched one) {
     if (std::ranges::find(values, one) == values.end()) values.push_back(one);
   };
-  if (table_->has_row_counters()) note({touched::primary_key, hash_key(old, rowid)});
+  const auto doubted = [&](std::size_t column) { return may_be_wrong(cell(old, column), column); };
+  if (table_->has_row_counters()) {
+    if (!table_->has_rowid && std::ranges::any_of(table_->primary_key, doubted)) {
+      return written_.add_mass(table_info_);
+    }
+    note({touched::primary_key, hash_key(old, rowid)});
+  }
   for (std::size_t column = 0; column < table_->columns.size(); ++column) {
     if (!table_->columns[column].is_watched()) continue;
     const value stored = cell(old, column);
-    if (!stored.is_null()) {
-      note({column, hash_stored(stored)});
-    } else if (old && table_->has_default[column]) {
-      return written_.add_mass(table_info_);
-    }
+    if (may_be_wrong(stored, column)) return written_.add_mass(table_info_);
+    if (!stored.is_null()) note({column, hash_stored(stored)});
   }
+}
+
+bool recorder::may_be_wrong(const value& reported, std::size_t column) const {
+  // A row that is older than its column has no value there, and nor has a raw copy of that row.
+  if (reported.is_null()) return table_->has_default[column];
+  // Without a rowid, SQLite can give an integer another column's REAL affinity, which rounds it.
+  return !table_->has_rowid && reported.type() == kind::real && std::abs(reported.real()) >= 0x1p53;
 }
 
 }  // namespace larder::sql::sqlite

@@ -20,7 +20,7 @@ class recorder final : public write_lock_observer {
   recorder& operator=(const recorder&) = delete;
   ~recorder();
 
-  /// False if commits cannot be seen, because the file was not opened through the shim.
+  /// False if the database was not opened through the shim, so commits or the clock go unseen.
   [[nodiscard]] bool sees_commits() const { return sees_commits_; }
 
   /// Every statement runs between these two. A commit outside them counts as a change to
@@ -42,6 +42,9 @@ class recorder final : public write_lock_observer {
   [[nodiscard]] value cell(bool old, std::size_t column) const;
   [[nodiscard]] std::uint64_t hash_key(bool old, std::int64_t rowid) const;
   void note_values(std::vector<touched>& values, bool old, std::int64_t rowid);
+
+  /// Whether the pre-update hook may have reported this in place of the column's real value.
+  [[nodiscard]] bool may_be_wrong(const value& reported, std::size_t column) const;
   void finish_commit() noexcept;
 
   handle& connection_;

@@ -114,6 +114,12 @@ std::string shim_over(const std::string& inner_name) {
   return name;
 }
 
+bool uses_shim(sqlite3* connection) {
+  sqlite3_vfs* vfs = nullptr;
+  sqlite3_file_control(connection, "main", SQLITE_FCNTL_VFS_POINTER, static_cast<void*>(&vfs));
+  return vfs != nullptr && vfs->xOpen == open;
+}
+
 bool observe(sqlite3_file* file, write_lock_observer* observer) {
   if (file == nullptr || file->pMethods == nullptr || file->pMethods->xLock != lock) return false;
   tail_of(file).observer = observer;

@@ -25,6 +25,9 @@ class write_lock_observer {
 /// The name of the shim over the VFS called `inner`, or over the default one if that is empty.
 std::string shim_over(const std::string& inner);
 
+/// False if a URI has chosen another VFS for the connection.
+bool uses_shim(sqlite3* connection);
+
 /// False if `file` is not a database opened through the shim. Null ends the observing.
 bool observe(sqlite3_file* file, write_lock_observer* observer);
 

@@ -13,7 +13,8 @@ constexpr std::chrono::milliseconds patience{20};
 watcher::open_file::open_file(const location& where)
     : connection{where, patience}, schema_version{connection, "PRAGMA schema_version"} {}
 
-void watcher::start(std::string path, std::optional<file_id> id) {
+void watcher::start(std::string path, std::optional<file_id> id, bool takes_locks) {
+  takes_locks_ = takes_locks;
   path_ = std::move(path);
   id_ = id;
   if (!id_) commits_in_memory_ = 1;
@@ -39,7 +40,7 @@ void watcher::report(mark before, mark after, const changes& written) const noex
 }
 
 void watcher::report_in_memory(const changes& written) noexcept {
-  if (!written.everything().empty()) ++schema_in_memory_;
+  if (!written.everything().empty()) ++schema_changes_;
   const std::uint64_t before = commits_in_memory_++;
   report({before, before}, {before + 1, before + 1}, written);
 }
@@ -47,8 +48,9 @@ void watcher::report_in_memory(const changes& written) noexcept {
 mark_sample watcher::sample() {
   if (!id_) {
     const std::uint64_t commits = commits_in_memory_;
-    return {{commits, commits}, schema_in_memory_};
+    return {{commits, commits}, schema_changes_};
   }
+  if (!takes_locks_) return {.problem = "the URL turns off SQLite's locks"};
   const std::lock_guard held{lock_};
   if (suspensions_ > 0) return {.problem = "a connection has the file to itself"};
   try {
@@ -64,8 +66,10 @@ mark_sample watcher::sample() {
 
 mark_sample watcher::sample_file() {
   prepared& version = open_->schema_version;
-  const auto schema_of = [](std::int64_t cookie) {
-    return std::uint64_t{static_cast<std::uint32_t>(cookie)} + 1;
+  // Changes are counted, since the file's own number recurs when an older copy is put back.
+  const auto schema_of = [this](std::int64_t cookie) {
+    if (std::exchange(cookie_, cookie) != cookie) ++schema_changes_;
+    return schema_changes_.load();
   };
 
   if (index_ == nullptr || !index_.load()->is_sound()) {
@@ -93,6 +97,7 @@ void watcher::close() {
   file_ = nullptr;
   base::wait_for_readers();
   open_.reset();
+  cookie_.reset();
   listener_->lost_track();
 }
 

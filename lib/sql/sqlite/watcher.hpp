@@ -21,8 +21,8 @@ class watcher final : public commit_marks {
   watcher(const location& where, bool shared) : where_{where}, shared_{shared} {}
 
   /// Once, when the first connection has shown what the location is. With no `id`, the database is
-  /// in memory, and only its one connection can write.
-  void start(std::string path, std::optional<file_id> id);
+  /// in memory, and only its one connection can write. Without locks, no mark says what is read.
+  void start(std::string path, std::optional<file_id> id, bool takes_locks);
 
   void report_to(commit_listener& listener) override { listener_ = &listener; }
   [[nodiscard]] std::uint64_t peek(const base::pin& held) const noexcept override;
@@ -58,17 +58,19 @@ class watcher final : public commit_marks {
   const bool shared_;
   std::string path_;
   std::optional<file_id> id_;
+  bool takes_locks_ = true;
   commit_listener* listener_ = nullptr;
 
   // `peek` uses the first of these that is set.
   std::atomic<const volatile wal_index*> index_{nullptr};
   std::atomic<sqlite3_file*> file_{nullptr};
   std::atomic<std::uint64_t> commits_in_memory_{0};
-  std::atomic<std::uint64_t> schema_in_memory_{1};
+  std::atomic<std::uint64_t> schema_changes_{1};
 
   alignas(base::cache_line) std::atomic<int> committing_{0};
   std::mutex lock_;
   std::unique_ptr<open_file> open_;
+  std::optional<std::int64_t> cookie_;  // the schema version in the last sample
   int suspensions_ = 0;
 };
 
