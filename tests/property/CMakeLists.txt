@@ -1,0 +1,2 @@
+find_package(rapidcheck REQUIRED)
+larder_tests(rapidcheck)
