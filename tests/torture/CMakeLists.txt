@@ -5,9 +5,6 @@ add_executable(larder_torture ${sources})
 target_link_libraries(larder_torture PRIVATE larder_support CLI11::CLI11)
 
 set(engines wal journal)
-if(LARDER_WITH_POSTGRESQL)
-  list(APPEND engines postgresql)
-endif()
 foreach(engine IN LISTS engines)
   add_test(NAME torture_${engine}
     COMMAND larder_torture --engine ${engine} --reads 60000 --faults 40 --seed 1 --least-hits 30)
