@@ -43,6 +43,13 @@ class LARDER_API transaction_aborted : public error {
   using error::error;
 };
 
+/// The connection was lost after the commit was sent, so it may or may not hold. Look in the
+/// database before running the transaction again. The cache is right either way.
+class LARDER_API commit_unknown : public error {
+ public:
+  using error::error;
+};
+
 /// No pooled connection came free in time. Try again, or raise `options::pool_size`.
 class LARDER_API pool_timeout : public error {
  public:

@@ -49,6 +49,15 @@ counter counter::named(std::string_view name) {
   return labelled(named_label).member(base::hash(name));
 }
 
+counter counter::schema() {
+  return labelled("schema");
+}
+
+counter counter::journal_sums() {
+  static const counter family = labelled(journal_label);
+  return family;
+}
+
 counter counter::rows(std::string_view table) {
   return labelled(key_part(table) + ":row:");
 }

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <unordered_map>
 
 namespace larder::cache {
 
@@ -13,11 +14,13 @@ class counter {
   static counter object(std::string_view table);
   static counter objects(std::string_view table);
   static counter named(std::string_view name);
+  static counter schema();
 
   /// Families, with one counter for each key or value: see `member`.
   static counter rows(std::string_view table);
   static counter scopes(std::string_view table, std::string_view column);
   static counter unique_values(std::string_view table, std::string_view column);
+  static counter journal_sums();
   [[nodiscard]] counter member(std::uint64_t value_hash) const;
 
   /// The counter that an entry recorded.
@@ -32,11 +35,16 @@ class counter {
   [[nodiscard]] std::string_view label() const { return *label_; }
   [[nodiscard]] bool is_named() const { return label() == named_label; }
 
+  /// Its generation comes from the database, not from memcached, and only rises. So an entry holds
+  /// for a reader whose own is no higher.
+  [[nodiscard]] bool is_journal_sum() const { return label() == journal_label; }
+
   /// The label, and for the member of a family its id.
   void append_name(std::string& out) const;
 
  private:
   static constexpr std::string_view named_label = "namespace:";
+  static constexpr std::string_view journal_label = "journal:";
 
   counter(const std::string* label, std::uint64_t id) : label_{label}, id_{id} {}
   static counter labelled(std::string_view label);
@@ -50,5 +58,8 @@ struct dependency {
   counter source;
   std::uint64_t generation = 0;
 };
+
+/// The generations of the journal's sums as one sample found them, by their counters' ids.
+using journal_sums = std::unordered_map<std::uint64_t, std::uint64_t>;
 
 }  // namespace larder::cache

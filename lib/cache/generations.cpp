@@ -14,10 +14,17 @@ constexpr std::uint64_t seed_range = 8 * lowest_seed;
 
 void generations::ask(store::batch& requests, const counter& source) {
   const auto [place, is_new] = known_.try_emplace(source.id());
-  if (is_new) place->second = {0, requests.get(source.id(), keys_.of(source)), true};
+  if (!is_new) return;
+  if (!source.is_journal_sum()) {
+    place->second = {0, requests.get(source.id(), keys_.of(source)), true};
+  } else if (sums_ != nullptr) {
+    const auto sum = sums_->find(source.id());
+    if (sum != sums_->end()) place->second.generation = sum->second;
+  }
 }
 
 void generations::seed_if_missing(store::batch& requests, const counter& source) {
+  if (source.is_journal_sum()) return;
   const auto place = known_.find(source.id());
   if (place == known_.end() || place->second.awaited || place->second.generation != 0) return;
   const std::string key = keys_.of(source);

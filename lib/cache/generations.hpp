@@ -13,9 +13,10 @@ namespace larder::cache {
 /// The generations that one call has read from memcached, over one or more batches.
 class generations {
  public:
-  explicit generations(const key_space& keys) : keys_{keys} {}
+  explicit generations(const key_space& keys, const journal_sums* sums = nullptr)
+      : keys_{keys}, sums_{sums} {}
 
-  /// Adds a get, unless the counter has been asked for already.
+  /// Adds a get, unless the counter has been asked for already, or is a journal's sum.
   void ask(store::batch& requests, const counter& source);
 
   /// Gives a fresh random generation to a counter that was found missing or malformed, and asks
@@ -39,6 +40,7 @@ class generations {
   };
 
   const key_space& keys_;
+  const journal_sums* sums_;
   std::array<std::byte, 512> first_bytes_;
   std::pmr::monotonic_buffer_resource memory_{first_bytes_.data(), first_bytes_.size()};
   std::pmr::unordered_map<std::uint64_t, state> known_{&memory_};

@@ -10,8 +10,9 @@ constexpr int most_rounds = 4;
 
 }  // namespace
 
-lookup::lookup(shared_tier& tier, const key_space& keys, std::span<probe* const> probes)
-    : tier_{tier}, keys_{keys}, current_{keys} {
+lookup::lookup(shared_tier& tier, const key_space& keys, std::span<probe* const> probes,
+               const journal_sums* sums)
+    : tier_{tier}, keys_{keys}, current_{keys, sums} {
   steps_.reserve(probes.size());
   for (probe* subject : probes) {
     subject->outcome = finding::unknown;
@@ -112,7 +113,9 @@ void lookup::take_answers(store::batch& requests, progress& step) {
 
 bool lookup::all_current(std::span<const dependency> recorded) const {
   return std::ranges::all_of(recorded, [&](const dependency& each) {
-    return each.generation != 0 && each.generation == current_.of(each.source);
+    const std::uint64_t now = current_.of(each.source);
+    return now != 0 &&
+           (each.source.is_journal_sum() ? each.generation >= now : each.generation == now);
   });
 }
 
@@ -130,7 +133,10 @@ finding lookup::judge(progress& step, bool last_round) {
   if (!subject.is_fragment) {
     const dependency& home = subject.dependencies.front();
     right_key = right_key && step.key_generation == home.generation;
-    if (!right_key) tier_.guess(home.source).store(home.generation, std::memory_order_relaxed);
+    auto& guess = tier_.guess(home.source);
+    if (guess.load(std::memory_order_relaxed) != home.generation) {
+      guess.store(home.generation, std::memory_order_relaxed);
+    }
   }
 
   if (step.entry && right_key) {
@@ -163,7 +169,7 @@ bool lookup::load_rows(progress& step) {
       const std::string sealed = std::move(requests[number].value);
       const auto chunk = unseal(sealed);
       if (!chunk) return false;
-      if (number == 0) joined.reserve(chunk->size() * head.chunk_count);
+      if (number == 0) joined.reserve(head.packed_size != 0 ? head.packed_size : head.size);
       joined += *chunk;
     }
     body = joined;

@@ -18,7 +18,8 @@ namespace larder::cache {
 /// take leases, and fetch what a wrong guess missed.
 class lookup {
  public:
-  lookup(shared_tier& tier, const key_space& keys, std::span<probe* const> probes);
+  lookup(shared_tier& tier, const key_space& keys, std::span<probe* const> probes,
+         const journal_sums* sums);
 
   void run();
 

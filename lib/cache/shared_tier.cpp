@@ -64,8 +64,9 @@ std::shared_ptr<const key_space> shared_tier::keys(std::string_view database) {
   return keys_;
 }
 
-void shared_tier::look_up(const key_space& keys, std::span<probe* const> probes) {
-  lookup{*this, keys, probes}.run();
+void shared_tier::look_up(const key_space& keys, std::span<probe* const> probes,
+                          const journal_sums* sums) {
+  lookup{*this, keys, probes, sums}.run();
 }
 
 void shared_tier::note_dependencies(const probe& fragment) {

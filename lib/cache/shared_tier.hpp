@@ -69,7 +69,8 @@ class shared_tier {
 
   /// Sets the outcome of each probe. Hits take one round trip once the process has seen their
   /// namespace's generation.
-  void look_up(const key_space& keys, std::span<probe* const> probes);
+  void look_up(const key_space& keys, std::span<probe* const> probes,
+               const journal_sums* sums = nullptr);
 
   /// Stores the rows of those that `worth_storing`, and gives up any leases.
   void finish(const key_space& keys, std::span<probe* const> worth_storing,

@@ -140,11 +140,7 @@ script database::split(std::string_view sql) const {
 session::session(const database& db) {
   const auto& owner = db.context();
   const core::caller from{{owner.get()}};
-  // A database in memory has one connection, which the session borrows like any other caller.
-  auto talk = std::make_unique<core::conversation>(owner->connections,
-                                                   !owner->engine->has_one_connection());
-  talk->connection();
-  talk->settle();
+  auto talk = core::conversation::for_session(owner->connections);
   conversation_ = {talk.release(), [owner](core::conversation* closing) {
                      const base::call_guard guard;
                      if (!owner->abandoned) delete closing;

@@ -2,6 +2,7 @@
 
 #include <larder/errors.hpp>
 
+#include "core/fence.hpp"
 #include "core/ledger.hpp"
 #include "core/settings.hpp"
 
@@ -13,7 +14,9 @@ namespace larder::core {
 namespace {
 
 std::unique_ptr<protocol> protocol_for(sql::engine& engine, tiers& cache) {
-  return std::make_unique<ledger>(engine, *engine.marks(), cache);
+  if (sql::commit_marks* marks = engine.marks())
+    return std::make_unique<ledger>(engine, *marks, cache);
+  return std::make_unique<fence>(engine, *engine.journal(), cache);
 }
 
 }  // namespace

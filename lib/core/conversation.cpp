@@ -4,7 +4,16 @@
 
 namespace larder::core {
 
+std::unique_ptr<conversation> conversation::for_session(pool& source) {
+  auto talk = std::make_unique<conversation>(source, !source.has_one_connection());
+  if (source.has_one_connection()) talk->last_insert_id_ = 0;
+  talk->connection();
+  talk->settle();
+  return talk;
+}
+
 sql::connection& conversation::connection() {
+  if (is_connected()) line_.connection->check_line();
   if (is_connected() && !line_.connection->usable()) {
     const bool lost_something = in_transaction_ || has_own_state_ || has_own_settings_;
     hang_up();
@@ -16,7 +25,8 @@ sql::connection& conversation::connection() {
   }
   if (!is_connected()) {
     line_ = dedicated_ ? source_.open() : source_.take();
-    state_ = source_.state();
+    state_ = source_.has_changing_defaults() ? line_.connection->state() : source_.state();
+    if (last_insert_id_) line_.connection->swap_last_insert_id(*last_insert_id_);
   }
   return *line_.connection;
 }
@@ -42,6 +52,10 @@ void conversation::settle() noexcept {
   if (!dedicated_ && !has_own_state_) hang_up();
 }
 
+void conversation::forget_transaction() {
+  in_transaction_ = false;
+}
+
 void conversation::take_over(conversation& other) {
   line_ = std::move(other.line_);
   state_ = other.state_;
@@ -62,6 +76,7 @@ void conversation::note_setting(const std::string& name, const sql::statement& s
 
 void conversation::hang_up() noexcept {
   if (!is_connected()) return;
+  if (last_insert_id_) line_.connection->swap_last_insert_id(*last_insert_id_);
   line_.spoiled = line_.spoiled || has_own_state_;
   if (!dedicated_) source_.give_back(std::move(line_));
   line_ = {};

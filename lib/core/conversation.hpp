@@ -3,6 +3,9 @@
 #include "core/pool.hpp"
 
 #include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
 
 namespace larder::core {
 
@@ -15,12 +18,19 @@ class conversation {
   conversation& operator=(const conversation&) = delete;
   ~conversation() { hang_up(); }
 
+  /// Connected already. A database in memory has one connection, which a session borrows like any
+  /// other caller.
+  static std::unique_ptr<conversation> for_session(pool& source);
+
   /// Connects if it must. Throws `transaction_aborted` if the connection was lost with state on it.
   sql::connection& connection();
 
   /// After each use: notes what state the connection is left with, and gives it back to the pool if
   /// it has none.
   void settle() noexcept;
+
+  /// The caller is being told how the lost transaction ended, so the next call need not be.
+  void forget_transaction();
 
   /// Takes over `other`'s connection.
   void take_over(conversation& other);
@@ -59,6 +69,9 @@ class conversation {
   bool is_streaming_ = false;
   bool has_own_state_ = false;
   bool has_own_settings_ = false;
+
+  // For a session that borrows: its own id between uses, and the connection's during one.
+  std::optional<std::int64_t> last_insert_id_;
 };
 
 }  // namespace larder::core

@@ -26,6 +26,8 @@ void pool::start() {
 pool::line pool::open() {
   line fresh{engine_.connect()};
   apply_settings(fresh);
+  // The newest connection has the server's present defaults, and the others make way in `take`.
+  if (has_changing_defaults() && digest_ != 0) adopt_state_of(*fresh.connection);
   return fresh;
 }
 
@@ -46,7 +48,10 @@ pool::line pool::take() {
   }
   held.unlock();
   try {
-    if (!taken.connection || !taken.connection->usable()) taken = open();
+    if (taken.connection) taken.connection->check_line();
+    const bool fit = taken.connection && taken.connection->usable() &&
+                     (!has_changing_defaults() || taken.connection->state().digest == digest_);
+    if (!fit) taken = open();
     apply_settings(taken);
     return taken;
   } catch (...) {

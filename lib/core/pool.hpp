@@ -47,6 +47,7 @@ class pool {
 
   [[nodiscard]] sql::connection_state state() const { return {digest_, bypass_}; }
   [[nodiscard]] bool has_one_connection() const { return engine_.has_one_connection(); }
+  [[nodiscard]] bool has_changing_defaults() const { return engine_.has_changing_defaults(); }
 
   /// Makes this connection's state the pool's.
   void adopt_state_of(sql::connection& changed);

@@ -6,8 +6,10 @@
 #include "cache/key_space.hpp"
 #include "sql/connection.hpp"
 
+#include <chrono>
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -31,6 +33,10 @@ struct view {
 
   /// Part of every key in memcached.
   std::uint64_t epoch = 0;
+
+  /// With a journal: the mark of this cache's own rows in it, and the sums of the others.
+  std::uint64_t signature = 0;
+  std::shared_ptr<const cache::journal_sums> sums{};
 };
 
 /// How the cache is kept right for one kind of engine. Writes reach it from the engine, as commits
@@ -42,7 +48,26 @@ class protocol {
   /// The tick of `current()` if that needs no lock and no round trip to know, else zero.
   [[nodiscard]] virtual cache::tick quick_tick(const base::pin& held) const noexcept = 0;
 
+  /// The same for an entry that may lack other programs' writes of the last `age`.
+  [[nodiscard]] virtual cache::tick lenient_tick(std::chrono::milliseconds /*age*/) const noexcept {
+    return 0;
+  }
+
   virtual view current() = 0;
+
+  /// A view that has every commit so far, even those that `current` is allowed to see late.
+  virtual view exact() { return current(); }
+
+  /// Appends what a result depends on besides its namespaces.
+  virtual void add_dependencies(const view& /*trusted*/, const sql::plan& /*analysed*/,
+                                std::vector<cache::dependency>& /*out*/) const {}
+
+  /// Before a fill whose generations are `noted`: why a plan made under `trusted` may not hold for
+  /// them, if so. A literal.
+  virtual std::string_view check_plan(const view& /*trusted*/,
+                                      std::span<const cache::dependency> /*noted*/) {
+    return {};
+  }
 
   /// Called once, when the first connection is open.
   virtual void start() = 0;

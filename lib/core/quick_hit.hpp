@@ -31,7 +31,10 @@ inline glance quick_hit(detail::route to, cache::local_key key, detail::object& 
   const base::pin held;
   const cache::local_entry* entry = database.cache.local.find(held, key);
   if (entry == nullptr) return glance::look_further;
-  const cache::tick now = database.consistency->quick_tick(held);
+  cache::tick now = database.consistency->quick_tick(held);
+  if (now == 0 && entry->terms() != nullptr) {
+    now = database.consistency->lenient_tick(entry->terms()->max_staleness);
+  }
   if (now == 0 || !entry->is_current(database.cache.log, now) || !entry->needs_no_poll()) {
     return glance::look_further;
   }

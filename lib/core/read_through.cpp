@@ -136,7 +136,7 @@ void read_through::look_in_memcached() {
   if (terms_.limits.max_staleness > 0ms) began_ = clock::now();
   for (wanted* entry : open_) name_in_memcached(*entry);
   const std::vector<cache::probe*> probes = open_probes();
-  cache_.shared->look_up(*view_.keys, probes);
+  cache_.shared->look_up(*view_.keys, probes, view_.sums.get());
 
   // Only a read of one entry asks for a lease. It holds no connection while it waits.
   wanted& first = *open_.front();
@@ -147,9 +147,12 @@ void read_through::look_in_memcached() {
                         clock::now() < deadline;) {
       std::this_thread::sleep_for(pause = std::min<std::chrono::microseconds>(2 * pause, 20ms));
       const std::string holder = first.lease;
-      cache_.shared->look_up(*view_.keys, probes);
+      cache_.shared->look_up(*view_.keys, probes, view_.sums.get());
       fills += first.lease != holder ? 1 : 0;
     }
+    // Its holder may be dead. Once we have filled, the lease must not make others wait again.
+    if (first.outcome == finding::being_filled && clock::now() >= deadline)
+      first.holds_lease = true;
   }
   for (wanted* entry : open_) take_finding(*entry);
   drop_answered();
@@ -252,9 +255,11 @@ bool read_through::keep_in_process(wanted& entry, detail::decoded content) {
   if (!cache_.local.enabled()) return false;
   const bool shadowed = database_.settings.shadow_fraction > 0;
   std::unique_ptr<cache::entry_terms> kept;
-  if (cache_.shared || shadowed || entry.ends != cache::never) {
+  if (cache_.shared || shadowed || entry.ends != cache::never ||
+      terms_.limits.max_staleness > 0ms) {
     kept = std::make_unique<cache::entry_terms>();
     kept->expires = entry.ends;
+    kept->max_staleness = terms_.limits.max_staleness;
     if (shadowed) kept->checksum = checksum_of(entry.rows);
   }
   if (cache_.shared) {
@@ -264,7 +269,6 @@ bool read_through::keep_in_process(wanted& entry, detail::decoded content) {
       if (each.generation == 0) return false;
       kept->polled = true;
     }
-    kept->max_staleness = terms_.limits.max_staleness;
     kept->polled_at = began_;
   }
   return cache_.local.insert(cache::local_entry::make(entry.key, std::move(content),
@@ -275,8 +279,8 @@ bool read_through::keep_in_process(wanted& entry, detail::decoded content) {
 void read_through::check_shadow(wanted& entry) {
   const bool differs = checksum_of(entry.rows) != entry.hit_checksum;
   const auto& dependencies = entry.dependencies;
-  const bool stale =
-      differs && entry.unstorable.empty() && still_current(database_, view_, dependencies);
+  const bool stale = differs && entry.unstorable.empty() &&
+                     still_current(database_, view_, database_.consistency->exact(), dependencies);
   terms_.counts.shadow_check(!stale);
   if (!stale) return;
   cache_.events.log(log_level::error, "a hit differed from the database, and was dropped");
@@ -287,9 +291,8 @@ void read_through::check_shadow(wanted& entry) {
   entry.value = terms_.form.decode(entry.rows).value;
 }
 
-bool still_current(context& database, const view& since,
+bool still_current(context& database, const view& since, const view& now,
                    std::span<const cache::dependency> dependencies) {
-  const view now = database.consistency->current();
   std::vector<std::uint64_t> ids;
   std::vector<cache::dependency> polled;
   for (const cache::dependency& each : dependencies) {

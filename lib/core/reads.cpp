@@ -25,23 +25,34 @@ bool has_unstable_word(const sql::plan& analysed, std::string_view arguments) {
 
 /// Runs `query` for entries that may be stored, and times it.
 template <class Query>
-void fill(caller& from, const read_terms& terms, std::span<wanted* const> entries, Query query) {
+void fill(caller& from, const view& trusted, const known_plan& plan, const read_terms& terms,
+          std::span<wanted* const> entries, Query query) {
+  const auto missed =
+      std::ranges::find_if(entries, [](const wanted* each) { return !each->source; });
+  const std::string_view doubt = missed == entries.end() ? ""
+                                                         : from.database().consistency->check_plan(
+                                                               trusted, (*missed)->dependencies);
   from.with_connection([&](sql::connection& on) {
+    on.expect_fill(doubt.empty() ? &plan.analysed : nullptr);
+    const base::scope_exit filled{[&] { on.expect_fill(nullptr); }};
     const auto began = cache::clock::now();
     std::string_view unstable = query(on);
     terms.counts.query(cache::clock::now() - began);
+    if (!doubt.empty()) unstable = doubt;
     if (on.state().digest != terms.state.digest) unstable = "the pool's connections differ";
     for (wanted* entry : entries) entry->unstorable = unstable;
   });
 }
 
 read_result read_uncached(caller& from, const known_statement& known, const sql_read& request,
-                          std::string_view reason) {
+                          std::string_view reason, bool only_reads = false) {
   sql::outcome result;
-  run_uncached(
-      from, known,
-      {.sql = known.sql, .arguments = request.sql.arguments, .stream_after = request.stream_after},
-      reason, result);
+  run_uncached(from, known,
+               {.sql = known.sql,
+                .arguments = request.sql.arguments,
+                .stream_after = request.stream_after,
+                .only_reads = only_reads},
+               reason, result);
   return {request.form.decode(result.rows).value, result.wrote ? origin::write : origin::bypass,
           std::string{result.wrote ? "" : reason}, result.changed, std::move(result.rest)};
 }
@@ -103,7 +114,7 @@ read_result read(caller& from, const sql_read& request) {
   const auto plan = plan_of(from, *known, trusted);
   const std::string_view arguments = request.sql.arguments;
   if (const auto reason = bypass_reason(*plan, settings, arguments); !reason.empty()) {
-    return read_uncached(from, *known, request, reason);
+    return read_uncached(from, *known, request, reason, plan->analysed.only_reads);
   }
 
   std::string key_storage;
@@ -113,10 +124,11 @@ read_result read(caller& from, const sql_read& request) {
   entry.arguments = arguments;
   entry.shadow = request.shadow;
   entry.wants_lease = !plan->place.dependencies(arguments, entry.dependencies);
+  database.consistency->add_dependencies(trusted, plan->analysed, entry.dependencies);
   const read_terms terms{request.form, known->sql.text, from.talk().state(),
                          settings,     plan->limits,    *plan->counts};
   read_through{database, trusted, terms}.run({&entry, 1}, [&](std::span<wanted* const> open) {
-    fill(from, terms, open, [&](sql::connection& on) {
+    fill(from, trusted, *plan, terms, open, [&](sql::connection& on) {
       const std::size_t limit =
           request.stream_after != 0 ? database.settings.max_entry_bytes + 1 : 0;
       sql::outcome result;
@@ -157,11 +169,14 @@ void read_many(caller& from, const detail::shape& form, std::uint32_t key_space,
       entries[i].key = key_for(from, {key_space, items[i].arguments}, key_storage[i]);
       entries[i].shadow = items[i].shadow;
       plan->place.dependencies(items[i].arguments, entries[i].dependencies);
+      from.database().consistency->add_dependencies(trusted, plan->analysed,
+                                                    entries[i].dependencies);
     }
     const read_terms terms{form,     known.sql.text, from.talk().state(),
                            settings, plan->limits,   *plan->counts};
     read_through{from.database(), trusted, terms}.run(entries, [&](std::span<wanted* const> open) {
-      fill(from, terms, open, [&](sql::connection& on) { return query_for(on, open); });
+      fill(from, trusted, *plan, terms, open,
+           [&](sql::connection& on) { return query_for(on, open); });
     });
   } else {
     std::vector<wanted*> all;

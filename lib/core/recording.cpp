@@ -28,7 +28,9 @@ void recording::note(const context& database, std::span<const cache::dependency>
   for (const cache::dependency& each : read) {
     const auto [place, is_new] = inner->places_.try_emplace(each.source.id(), all.size());
     if (is_new) all.push_back(each);
-    if (all[place->second].generation != each.generation) all[place->second].generation = 0;
+    std::uint64_t& noted = all[place->second].generation;
+    if (noted != each.generation)
+      noted = each.source.is_journal_sum() ? std::min(noted, each.generation) : 0;
   }
   if (all.size() > most_dependencies) spoil("it read more than 50,000 rows and scopes by key");
 }

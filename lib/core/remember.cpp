@@ -63,7 +63,7 @@ bool read_at_one_moment(caller& from, detail::function_ref<detail::object()> fir
   }
   recording::note(database, read, expires);
   then(found);
-  return still_current(database, before, read);
+  return still_current(database, before, database.consistency->current(), read);
 }
 
 }  // namespace larder::core

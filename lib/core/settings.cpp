@@ -76,12 +76,13 @@ table_limits::table_limits(const options& settings, const sql::dialect& rules,
       max_staleness{analysed.reads.empty() ? settings.max_staleness : forever} {
   for (const auto& table : analysed.reads) {
     const auto own = std::ranges::find_if(settings.tables, [&](const auto& each) {
-      return rules.fold(each.first) == rules.fold(table->name);
+      const std::string name = rules.fold(each.first);
+      return name == rules.fold(table->name) || name == rules.fold(table->bare_name());
     });
     const table_options given = own != settings.tables.end() ? own->second : table_options{};
     ttl = std::min(ttl, given.ttl.value_or(settings.ttl));
     max_staleness = std::min(max_staleness, given.max_staleness.value_or(settings.max_staleness));
-    is_uncached = is_uncached || given.ttl == 0ms;
+    is_uncached = is_uncached || given.ttl.value_or(forever) == 0ms;
   }
 }
 

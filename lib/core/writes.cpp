@@ -34,11 +34,23 @@ void check_alive(const conversation& talk) {
   }
 }
 
+void run_on(sql::connection& on, conversation& talk, const sql::call& request,
+            sql::outcome& result) {
+  try {
+    on.run(request, result);
+  } catch (const commit_unknown&) {
+    talk.forget_transaction();
+    throw;
+  }
+}
+
 /// Runs larder's own BEGIN, COMMIT and the like, which are not counted.
 void control(caller& from, std::string_view text) {
   const auto known = from.database().known.single(text);
   sql::outcome ignored;
-  from.with_connection([&](sql::connection& on) { on.run({known->sql, {}}, ignored); });
+  from.with_connection([&](sql::connection& on) {
+    run_on(on, from.talk(), {known->sql, {}}, ignored);
+  });
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): once at most.
@@ -90,7 +102,7 @@ void run_uncached(caller& from, const known_statement& known, const sql::call& r
   const bool may_be_read = known.sql.action != sql::verb::change;
   const auto began = may_be_read ? cache::clock::now() : cache::clock::time_point{};
   from.with_connection([&](sql::connection& on) {
-    on.run(request, result);
+    run_on(on, talk, request, result);
     if (!result.setting.empty()) talk.note_setting(result.setting, known.sql);
   });
   if (result.wrote) {
@@ -130,6 +142,8 @@ void run_script(caller& from, const bound_sql& sql, sql::outcome& result) {
   const bool was_in_transaction = from.talk().in_transaction();
   try {
     as_one && !all.empty() ? transact(from, run_all) : run_all();
+  } catch (const commit_unknown&) {
+    throw;
   } catch (soci::soci_error& problem) {
     if (!was_in_transaction) undo(from, 0);
     problem.add_context(

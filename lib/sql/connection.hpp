@@ -22,6 +22,9 @@ namespace larder::sql {
 struct plan {
   bool writes = false;
 
+  /// Nothing that it calls can write either. An engine that sees every write need not say.
+  bool only_reads = false;
+
   /// Why the result cannot be cached, if it cannot. Statistics count by it, so it names no value.
   std::string bypass;
 
@@ -39,7 +42,9 @@ struct plan {
 /// One run of a statement.
 struct call {
   const statement& sql;
-  std::string_view arguments;  ///< As many values as the statement takes.
+
+  /// As many values as the statement takes. They must outlive `outcome::rest`.
+  std::string_view arguments;
 
   /// Whatever it writes is a mass write, even one row.
   bool mass = false;
@@ -51,6 +56,9 @@ struct call {
   /// If not zero, an engine that can may stop a pure read after more than this many bytes of rows,
   /// and leave the others to `outcome::rest`.
   std::size_t stream_after = 0;
+
+  /// As its plan says.
+  bool only_reads = false;
 };
 
 /// The rows of a read that have not been taken yet. Use and destroy it as you would its connection.
@@ -93,6 +101,17 @@ class connection {
   /// Runs the statement to its end, unless asked to stream. Leaves nothing open if it throws.
   virtual void run(const call& request, outcome& result) = 0;
 
+  /// Until this is called with null, what runs reads no more than `analysed` does, and its rows are
+  /// to be stored. An engine with a fence probes it first, and reports in `outcome::unstable`.
+  virtual void expect_fill(const plan* /*analysed*/) {}
+
+  /// Throws what the database would on preparing the statement. Runs nothing, and is fine inside a
+  /// transaction.
+  virtual void prepare(const statement& /*sql*/) {}
+
+  /// Whether the database takes that argument, counted from zero, for bytes. Runs nothing.
+  virtual bool takes_bytes(const statement& /*sql*/, std::size_t /*argument*/) { return false; }
+
   /// Runs nothing. It sees every schema change committed before the call.
   virtual plan analyse(const statement& sql) = 0;
 
@@ -112,8 +131,14 @@ class connection {
   /// The session beneath. What is written through it is noticed, though not precisely.
   virtual soci::session& native() = 0;
 
+  /// Exchanges `id` with what the connection gives as the id of the last row inserted.
+  virtual void swap_last_insert_id(std::int64_t& /*id*/) {}
+
   /// Cheap unless a statement may have changed it. Not meaningful inside a transaction.
   virtual connection_state state() = 0;
+
+  /// Lets `usable` notice a server that hung up while the connection was idle.
+  virtual void check_line() noexcept {}
 
   /// False once the connection is lost or was inherited by `fork`. It is then only destroyed.
   [[nodiscard]] virtual bool usable() const = 0;

@@ -5,6 +5,7 @@
 #include "sql/commit_marks.hpp"
 #include "sql/connection.hpp"
 #include "sql/dialect.hpp"
+#include "sql/write_journal.hpp"
 
 #include <functional>
 #include <memory>
@@ -34,12 +35,18 @@ class engine {
   /// True if a second connection would be another database.
   [[nodiscard]] virtual bool has_one_connection() const { return false; }
 
+  /// True if a server decides what state a new connection has, and may change its mind.
+  [[nodiscard]] virtual bool has_changing_defaults() const { return false; }
+
   /// The same for every process that has this database open, and for no other database. Known once
   /// a connection has been opened.
   [[nodiscard]] virtual std::string identity() const = 0;
 
   /// Null if the engine cannot see other programs' commits as they happen.
   virtual commit_marks* marks() { return nullptr; }
+
+  /// An engine with no marks has this instead.
+  virtual write_journal* journal() { return nullptr; }
 
   /// In a forked child: lets go of every inherited connection without disturbing the parent. See
   /// `base::fork_watch` for `quiet`.
@@ -49,6 +56,11 @@ class engine {
 /// Throws `usage_error` for a URL that names no engine of this build. No message shows the URL
 /// past its scheme, since it may hold a password.
 std::unique_ptr<engine> open_engine(std::string_view url, engine_settings settings);
+
+enum class installation { add, remove };
+
+/// Adds or removes what the URL's engine needs in its database, if anything.
+void change_installation(std::string_view url, installation change);
 
 /// Whether `options.scopes` names this column. Both names are folded.
 bool is_scope(const options& user, const dialect& rules, std::string_view table,

@@ -1,14 +1,15 @@
-#include <larder/errors.hpp>
 #include <larder/install.hpp>
+
+#include "sql/engine.hpp"
 
 namespace larder {
 
-void install(std::string_view /*url*/) {
-  throw usage_error{"this build of larder has no engine named 'postgresql'; it has sqlite3://"};
+void install(std::string_view url) {
+  sql::change_installation(url, sql::installation::add);
 }
 
 void uninstall(std::string_view url) {
-  install(url);
+  sql::change_installation(url, sql::installation::remove);
 }
 
 std::string install_script() {

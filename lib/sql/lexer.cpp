@@ -159,6 +159,7 @@ token_kind lexer::scan_symbol() {
     skip_word();
     return token_kind::placeholder;
   }
+  if (first == ';') open_brackets_ = 0;  // A statement lexes the same alone as in a script.
   if (first == '[') ++open_brackets_;
   if (first == ']' && open_brackets_ > 0) --open_brackets_;
   const std::string_view pair = text_.substr(at_ - 1, 2);

@@ -28,13 +28,23 @@ verb verb_of(const token& first) {
   return verb::other;
 }
 
+/// Whether any `$1` in the statement is a parameter of what it defines.
+bool defines_routine(std::string_view text, const dialect& rules) {
+  if (!rules.postgresql_tokens) return false;
+  lexer source{text, rules};
+  token next = source.next();
+  if (!next.is("create")) return next.is("prepare");
+  while (next.is_any({"create", "or", "replace"})) next = source.next();
+  return next.is_any({"function", "procedure"});
+}
+
 /// Gives each placeholder its argument.
 class numbering {
  public:
   std::size_t argument_for(std::string_view text) {
     const bool numbered = text.size() > 1 && (text[0] == '$' || text[0] == '?') &&
                           std::ranges::all_of(text.substr(1), base::is_digit);
-    const char style = numbered ? '1' : text == "?" ? '?' : ':';
+    const char style = numbered ? (text[0] == '$' ? '$' : '1') : text == "?" ? '?' : ':';
     if (first_.empty()) {
       first_ = text;
       style_ = style;
@@ -121,10 +131,11 @@ void check_text(std::string_view text) {
 statement::statement(std::string_view source, const dialect& rules) : text{source} {
   lexer tokens{text, rules};
   numbering numbers;
+  const bool takes_arguments = !defines_routine(text, rules);
   const char* last_end = text.data();
   for (token next = tokens.next(); next.kind != token_kind::end; next = tokens.next()) {
     if (outline.empty()) action = verb_of(next);
-    if (next.kind == token_kind::placeholder) {
+    if (next.kind == token_kind::placeholder && takes_arguments) {
       placeholders.push_back({static_cast<std::size_t>(next.text.data() - text.data()),
                               next.text.size(), numbers.argument_for(next.text)});
     }

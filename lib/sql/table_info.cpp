@@ -3,6 +3,7 @@
 #include <larder/convert.hpp>
 
 #include "base/hash.hpp"
+#include "base/text.hpp"
 
 #include <fmt/format.h>
 
@@ -20,6 +21,22 @@ bool is_plain_integer(std::string_view text) {
 bool may_be_number(std::string_view text) {
   return text.substr(0, text.find('\0')).find_first_not_of("0123456789+-.eE \t\n\v\f\r") ==
          std::string_view::npos;
+}
+
+/// As the database prints it.
+bool is_plain_uuid(std::string_view text) {
+  constexpr std::string_view form = "00000000-0000-0000-0000-000000000000";
+  return std::ranges::equal(text, form, [](char letter, char wanted) {
+    return wanted == '-' ? letter == '-'
+                         : base::is_digit(letter) || (letter >= 'a' && letter <= 'f');
+  });
+}
+
+/// Whether every stored value that is equal to `text` is spelt as it is.
+bool has_one_spelling(std::string_view text, matching compared) {
+  if (compared == matching::integer) return is_plain_integer(text);
+  if (compared == matching::uuid) return is_plain_uuid(text);
+  return compared == matching::bytewise || !may_be_number(text) || is_plain_integer(text);
 }
 
 }  // namespace
@@ -47,11 +64,9 @@ std::optional<std::uint64_t> hash_operand(const table_column& column, const valu
                                           std::uint64_t seed) {
   if (column.compared == matching::inexact) return {};
   const bool is_text = operand.type() == kind::text || operand.type() == kind::time;
-  const bool sure =
-      operand.type() == kind::integer || operand.type() == kind::boolean ||
-      operand.type() == kind::blob ||
-      (is_text && (column.compared == matching::bytewise || !may_be_number(operand.bytes()) ||
-                   is_plain_integer(operand.bytes())));
+  const bool sure = operand.type() == kind::integer || operand.type() == kind::boolean ||
+                    operand.type() == kind::blob ||
+                    (is_text && has_one_spelling(operand.bytes(), column.compared));
   return sure ? hash_stored(operand, seed) : std::optional<std::uint64_t>{};
 }
 

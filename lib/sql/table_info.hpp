@@ -16,6 +16,8 @@ enum class matching : std::uint8_t {
   inexact,   ///< Different values can be equal, as under NOCASE. No counter can stand for them.
   bytewise,  ///< Text is compared as it is.
   numeric,   ///< Text that looks like a number is made one first.
+  integer,   ///< Text is made an integer first, in whatever notation.
+  uuid,      ///< Text is made a UUID first, in whatever notation.
 };
 
 struct table_column {
@@ -37,6 +39,13 @@ struct table_info {
   std::vector<table_column> columns;
   std::vector<std::size_t> primary_key;
   std::vector<std::vector<std::size_t>> unique_keys;  ///< The primary key among them.
+
+  std::uint32_t id = 0;           ///< The engine's own number for it, if it has one.
+  std::size_t schema_length = 0;  ///< Of the part of `name` that names its schema.
+
+  [[nodiscard]] std::string_view bare_name() const {
+    return std::string_view{name}.substr(schema_length);
+  }
 
   [[nodiscard]] std::optional<std::size_t> find_column(std::string_view folded_name) const;
 

@@ -10,7 +10,7 @@ class session;
 
 namespace support {
 
-enum class engine { sqlite_wal, sqlite_journal };
+enum class engine { sqlite_wal, sqlite_journal, postgresql };
 
 /// An empty database of one's own, and the ways to reach it without larder.
 class test_database {

@@ -1,0 +1,164 @@
+#include "sql/postgresql/analyser.hpp"
+
+#include "base/scope_exit.hpp"
+#include "sql/postgresql/node_tree.hpp"
+#include "sql/postgresql/pipeline.hpp"
+#include "sql/postgresql/purity.hpp"
+#include "sql/postgresql/types.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace larder::sql::postgresql {
+namespace {
+
+// Not through the view pg_locks, which would then be on the list.
+constexpr std::string_view locks_sql = R"(
+SELECT relation AS larder_relation, bool_or(mode NOT IN ('AccessShareLock', 'RowShareLock')),
+  row_security_active(relation)
+FROM pg_catalog.pg_lock_status() WHERE pid = pg_backend_pid() AND locktype = 'relation'
+GROUP BY relation ORDER BY relation)";
+
+constexpr std::string_view type_names_sql = R"(
+SELECT string_agg(format_type(id, NULL), ', ' ORDER BY place) AS larder_types
+FROM unnest($1::oid[]) WITH ORDINALITY AS given(id, place))";
+
+constexpr std::string_view trees_sql = R"(
+SELECT prosqlbody::text AS larder_tree FROM pg_catalog.pg_proc
+WHERE proname = 'larder_parsed' AND pronamespace = pg_my_temp_schema()
+UNION ALL SELECT ev_action::text FROM pg_catalog.pg_rewrite
+WHERE ev_class = ANY ($1::oid[]) AND ev_type = '1'
+UNION ALL SELECT polqual::text FROM pg_catalog.pg_policy
+WHERE polrelid = ANY ($1::oid[]) AND polcmd IN ('r', '*') AND row_security_active(polrelid))";
+
+class analysis {
+ public:
+  analysis(line& on, sampler& schema, const statement& sql, const wording& words)
+      : line_{on}, schema_{schema}, names_{schema.known_catalog()}, sql_{sql}, words_{words} {}
+
+  plan run(std::uint64_t state, std::span<const Oid> parameter_types) {
+    const base::scope_exit undo{[&] { line_.roll_back(); }};
+    pipeline commands{line_};
+    commands.once("BEGIN");
+    commands.prepare("", words_.text, parameter_types);
+    const std::size_t locks = commands.kept(locks_sql);
+    const std::size_t signature = commands.kept(type_names_sql, {array_of(parameter_types)});
+    commands.run();
+
+    found_.writes = sql_.action == verb::change || words_.may_define;
+    take_relations(commands[locks]);
+    if (found_.writes) return std::move(found_);
+    if (read_trees(commands[signature].text())) judge_trees(parameter_types);
+    if (found_.bypass.empty()) find_restrictions();
+
+    std::ranges::copy_if(trees_.functions, std::back_inserter(used_),
+                         [](Oid id) { return id >= first_user_oid; });
+    if (found_.bypass.empty()) schema_.note_use(state, used_);
+    return std::move(found_);
+  }
+
+ private:
+  void refuse(std::string_view why) {
+    if (found_.bypass.empty()) found_.bypass = why;
+  }
+
+  void take_relations(const result& locks) {
+    for (int row = 0; row < locks.rows(); ++row) used_.push_back(locks.number(row));
+    const auto is_new = [&](Oid id) { return id >= first_user_oid && names_->find(id) == nullptr; };
+    if (auto fresh = std::ranges::any_of(used_, is_new) ? schema_.fresh_catalog() : nullptr) {
+      names_ = std::move(fresh);
+    }
+    for (int row = 0; row < locks.rows(); ++row) {
+      const bool is_written = locks.truth(row, 1);
+      found_.writes = found_.writes || is_written;
+      has_policy_ = has_policy_ || locks.truth(row, 2);
+      const relation* locked = names_->find(locks.number(row));
+      if (locked == nullptr) {
+        refuse(locks.number(row) < first_user_oid ? "it reads the server's catalog"
+                                                  : "it reads a temporary table");
+        continue;
+      }
+      refuse(locked->bypass);
+      auto& tables = is_written ? found_.written : found_.reads;
+      if (!locked->own.is_view && std::ranges::find(tables, locked->family) == tables.end()) {
+        tables.push_back(locked->family);
+      }
+    }
+  }
+
+  /// The server shows a parse tree only of what it stores, so the statement becomes a function.
+  bool read_trees(std::string_view signature) {
+    pipeline commands{line_};
+    commands.once("ROLLBACK");
+    commands.once("BEGIN READ WRITE");
+    commands.once(
+        fmt::format("CREATE FUNCTION pg_temp.larder_parsed({}) RETURNS void LANGUAGE sql BEGIN "
+                    "ATOMIC {}\n; END",
+                    signature, words_.text));
+    const std::size_t trees = commands.kept(trees_sql, {array_of(used_)});
+    if (const result* failure = commands.try_run()) {
+      // A lost connection, a cancel or a timeout says nothing lasting about the statement.
+      if (!base::is_one_of(failure->sqlstate().substr(0, 2), {"42", "0A", "25", "P0"}))
+        failure->raise();
+      refuse(failure->sqlstate() == "42501"
+                 ? "its functions cannot be checked; grant the role TEMPORARY on the database"
+                 : "the server would not show which functions it calls");
+      return false;
+    }
+    for (int row = 0; row < commands[trees].rows(); ++row) trees_.add(commands[trees].text(row));
+    return true;
+  }
+
+  void judge_trees(std::span<const Oid> parameter_types) {
+    const purity verdict = judge_functions(line_, trees_.functions);
+    found_.only_reads = verdict.only_read;
+    refuse(verdict.bypass);
+    refuse(trees_.unstable);
+    const auto holds_time = [&](Oid type) { return names_->may_hold_time(type); };
+    if (std::ranges::any_of(trees_.parsed_types, holds_time)) {
+      refuse("it casts text to a time, and the text may be 'now'");
+    }
+    if (words_.names_moving_time && std::ranges::any_of(trees_.constant_types, holds_time)) {
+      refuse("it reads the clock");
+    }
+    if (std::ranges::any_of(parameter_types, holds_time)) {
+      found_.unstable_words.assign(moving_times.begin(), moving_times.end());
+    }
+  }
+
+  void find_restrictions() {
+    // A policy may read other rows, and writers name counters in the server's encoding.
+    if (used_.size() != 1 || found_.reads.empty() || has_policy_ ||
+        line_.reported("client_encoding") != line_.reported("server_encoding")) {
+      return;
+    }
+    auto select = as_plain_select(sql_, postgresql_rules);
+    if (!select || select->table != names_->find(used_.front())->own.bare_name()) return;
+    found_.restrictions = std::move(select->restrictions);
+    // Without quotes these are values, even where a column has the name.
+    std::erase_if(found_.restrictions, [](const restriction& each) {
+      return each.column.starts_with("current_") ||
+             base::is_one_of(each.column, {"user", "session_user", "system_user"});
+    });
+  }
+
+  line& line_;
+  sampler& schema_;
+  std::shared_ptr<const catalog> names_;
+  const statement& sql_;
+  const wording& words_;
+  plan found_;
+  std::vector<Oid> used_;
+  bool has_policy_ = false;
+  tree_contents trees_;
+};
+
+}  // namespace
+
+plan analyse(line& on, sampler& schema, std::uint64_t state, const statement& sql,
+             const wording& words, std::span<const Oid> parameter_types) {
+  return analysis{on, schema, sql, words}.run(state, parameter_types);
+}
+
+}  // namespace larder::sql::postgresql

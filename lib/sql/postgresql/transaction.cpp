@@ -1,0 +1,153 @@
+#include "sql/postgresql/transaction.hpp"
+
+#include <larder/errors.hpp>
+
+#include "sql/postgresql/fence_locks.hpp"
+#include "sql/postgresql/fingerprint.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace larder::sql::postgresql {
+namespace {
+
+/// One character for each row that a statement's triggers report. Past them it is a mass write.
+constexpr std::string_view rows_wanted = "........";
+
+/// Whatever still runs at the commit, such as a held cursor's query, is left unsigned.
+///
+/// A function can change the schema with no word of it in the statement. The connection's counts
+/// of rows written to the catalog show that cheaply, though they may also count earlier ones.
+const std::string& seal_sql() {
+  static const std::string sql = [] {
+    std::string counts = "0";
+    const auto add = [&](std::string_view action, std::initializer_list<std::string_view> tables) {
+      for (const std::string_view table : tables) {
+        counts += fmt::format(" + pg_stat_get_xact_tuples_{}('pg_catalog.pg_{}'::regclass)", action,
+                              table);
+      }
+    };
+    add("inserted", {"class", "policy", "auth_members"});
+    add("updated", {"class", "attribute", "rewrite", "proc", "policy", "trigger", "namespace",
+                    "enum", "authid"});
+    add("deleted", {"class", "proc", "policy", "trigger", "auth_members"});
+    return fmt::format(
+        "SELECT {} > 0 AS larder_wrote_catalog, set_config('larder.writer', '', true), ({})",
+        counts, take_fences);
+  }();
+  return sql;
+}
+
+}  // namespace
+
+transaction::transaction(line& on, sampler& schema) : line_{on}, schema_{schema} {
+  line_.on_notice = [this](const PGresult* notice) { writes_.take(notice); };
+}
+
+void transaction::begin_statement(bool mass) {
+  if (!signing_) {
+    signing_ = schema_.listener().sign();
+    writes_.begin_transaction(schema_.known_catalog());
+  }
+  writes_.written.begin_statement(mass);
+}
+
+void transaction::sign(pipeline& commands) {
+  if (std::exchange(signed_at_, notices()) == notices()) return;
+  // Not set_config, whose snapshot would rule out a later SET TRANSACTION.
+  commands.once(
+      fmt::format("SET LOCAL larder.writer = '{}{}'", base::hex(signing_->signature), rows_wanted));
+}
+
+void transaction::touch(Oid table) {
+  begin_statement(true);
+  if (table == whole_schema) return writes_.written.add_everything("it was asked for");
+  writes_.add_mass(table);
+  append_unsigned({table});
+}
+
+void transaction::hand_over() {
+  if (line_.is_idle() || line_.is_aborted()) return;
+  begin_statement(true);
+  if (std::exchange(signing_->signature, 0) == 0) return;
+  if (!written().everything().empty()) append_unsigned({whole_schema});
+  disown();
+  doubt_signature();
+  pipeline commands{line_};
+  sign(commands);
+  commands.run();
+}
+
+void transaction::append_unsigned(const std::vector<Oid>& tables) {
+  if (tables.empty()) return;
+  // Asked here, since this very transaction may have installed or removed larder.
+  const result home = ask_kept(line_, home_sql);
+  if (home.rows() == 0) return;
+  ask(line_, fmt::format("SELECT {}.larder_append($1) AS larder_appended", home.text()),
+      {array_of(tables)});
+}
+
+std::size_t transaction::seal(pipeline& commands, std::vector<Oid> likely_tables) {
+  fenced_ = std::move(likely_tables);
+  commands.kept("SET CONSTRAINTS ALL IMMEDIATE");
+  return commands.kept(seal_sql(), {array_of(fenced_)});
+}
+
+bool transaction::has_changed_schema() {
+  // With no transaction id it has written nothing, and may be read-only.
+  if (ask_kept(line_, "SELECT pg_current_xact_id_if_assigned() IS NULL AS larder_unwritten")
+          .truth()) {
+    return false;
+  }
+  const auto committed = schema_.fresh_catalog();
+  return !committed || ask_kept(line_, fingerprint_sql).text() != committed->fingerprint;
+}
+
+void transaction::fence_schema() {
+  ask_kept(line_, take_fences, {array_of(std::array{whole_schema})});
+}
+
+void transaction::finish(const result& sealed, const std::string& command) {
+  commit_command_ = command;
+  if ((may_have_defined_ || sealed.truth()) && has_changed_schema()) {
+    writes_.written.add_everything("the schema changed");
+  }
+  const std::vector<Oid> all = tables();
+  if (!std::ranges::includes(fenced_, all)) ask_kept(line_, take_fences, {array_of(all)});
+  if (!written().everything().empty()) {
+    append_unsigned({whole_schema});
+    fence_schema();
+  } else if (all.empty()) {
+    return commit();
+  }
+  schema_.listener().commit(*this);
+}
+
+void transaction::commit() {
+  line_.check();
+  if (!line_.is_open()) {
+    throw transaction_aborted{"the connection was lost before the commit, so nothing holds"};
+  }
+  pipeline commands{line_};
+  const std::size_t answer = commands.once(commit_command_);
+  const result* failure = commands.try_run();
+  if (failure != nullptr && commands[answer].failed()) raise_from_commit(line_, *failure);
+}
+
+void transaction::forget() {
+  writes_.written.clear();
+  signing_.reset();
+  signed_at_.reset();
+  may_have_defined_ = false;
+}
+
+void raise_from_commit(const line& on, const result& failure) {
+  if (on.is_open()) failure.raise();
+  throw commit_unknown{
+      fmt::format("the connection was lost during the commit, which may or may not hold; check "
+                  "before running it again: {}",
+                  PQresultErrorMessage(failure.native()))};
+}
+
+}  // namespace larder::sql::postgresql
