@@ -20,7 +20,7 @@ std::vector<memcached_server*> servers_for(store cache) {
 }  // namespace
 
 std::ostream& operator<<(std::ostream& out, const setup& shown) {
-  constexpr std::array engines{"SQLite with WAL", "SQLite with a rollback journal"};
+  constexpr std::array engines{"SQLite with WAL", "SQLite with a rollback journal", "PostgreSQL"};
   constexpr std::array stores{"in-process", "memcached", "memcached alone", "three servers"};
   return out << engines.at(static_cast<std::size_t>(shown.database)) << ", "
              << stores.at(static_cast<std::size_t>(shown.cache));
@@ -35,6 +35,10 @@ const std::vector<setup>& every_setup() {
         each.push_back({database, cache});
       }
     }
+#ifdef LARDER_WITH_POSTGRESQL
+    each.push_back({engine::postgresql, store::in_process});
+    each.push_back({engine::postgresql, store::memcached});
+#endif
     return each;
   }();
   return all;
