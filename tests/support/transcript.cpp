@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <utility>
+
 namespace support {
 
 std::string literal(const larder::value& cell) {

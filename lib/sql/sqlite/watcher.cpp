@@ -2,6 +2,8 @@
 
 #include "base/scope_exit.hpp"
 
+#include <utility>
+
 namespace larder::sql::sqlite {
 namespace {
 
