@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
@@ -7,6 +8,12 @@
 namespace larder::base {
 
 inline constexpr std::size_t cache_line = 64;
+
+/// See base/loan.hpp.
+struct loan {
+  std::atomic<const void*> object{nullptr};  ///< Null while the loan is free.
+  alignas(void*) std::array<std::byte, 56> control_block{};
+};
 
 /// What other threads may know of a thread. Slots are reused and never freed, so the list of them
 /// can be walked with no lock.
@@ -16,6 +23,7 @@ struct alignas(cache_line) thread_slot {
   std::atomic<bool> taken{true};
   std::uint32_t number = 0;  ///< Small, and different for each live thread.
   thread_slot* next = nullptr;
+  std::array<loan, 8> loans;
 };
 
 thread_slot* first_slot();

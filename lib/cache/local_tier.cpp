@@ -1,5 +1,7 @@
 #include "cache/local_tier.hpp"
 
+#include "base/loan.hpp"
+
 #include <thread>
 
 namespace larder::cache {
@@ -13,13 +15,23 @@ constexpr std::size_t retired_in_a_batch = 64;
 local_tier::local_tier(std::size_t budget) : budget_{budget}, buckets_{new table(first_buckets)} {}
 
 local_tier::~local_tier() {
-  const std::unique_ptr<table> buckets{buckets_.load()};
-  for (const auto& first : *buckets) {
-    for (local_entry* entry = first; entry != nullptr;) {
-      const local_entry::owner last_use{entry};
-      entry = entry->next_in_bucket_;
+  unlinked_.buckets.reset(buckets_.load());
+  for (const auto& first : *unlinked_.buckets) {
+    for (local_entry* entry = first; entry != nullptr; entry = entry->next_in_bucket_) {
+      unlinked_.entries.emplace_back(entry);
     }
   }
+  waiting_.push_back(std::move(unlinked_));
+  destroy({std::move_iterator{waiting_.begin()}, std::move_iterator{waiting_.end()}});
+}
+
+void local_tier::destroy(std::vector<retired> unreachable) {
+  std::vector<detail::object> values;
+  for (retired& batch : unreachable) {
+    values.reserve(values.size() + batch.entries.size());
+    for (const auto& entry : batch.entries) values.push_back(std::move(entry->value_));
+  }
+  base::outlive_loans(std::move(values));
 }
 
 const local_entry* local_tier::search_after_growth(std::uint32_t hash, local_key key) const {
@@ -55,7 +67,8 @@ void local_tier::grow() {
   growing_ = false;
 }
 
-void local_tier::collect(std::vector<retired>& free_now) {
+std::vector<local_tier::retired> local_tier::collect() {
+  std::vector<retired> free_now;
   if (unlinked_.buckets || unlinked_.entries.size() >= retired_in_a_batch ||
       unlinked_.bytes > budget_ / retired_in_a_batch) {
     unlinked_.era = base::end_era();
@@ -65,6 +78,7 @@ void local_tier::collect(std::vector<retired>& free_now) {
     free_now.push_back(std::move(waiting_.front()));
     waiting_.pop_front();
   }
+  return free_now;
 }
 
 bool local_tier::insert(local_entry::owner entry) {
@@ -72,8 +86,7 @@ bool local_tier::insert(local_entry::owner entry) {
   const local_key key{entry->space_, entry->key_bytes()};
   entry->hash_ = hash_of(key);
 
-  std::vector<retired> free_now;  // Users' destructors run after the lock is released.
-  const std::lock_guard lock{writing_};
+  std::unique_lock lock{writing_};
   local_entry* replaced = search(entry->hash_, key);
   local_entry& added = *entry.release();
   link(*buckets_.load(), added);
@@ -81,7 +94,9 @@ bool local_tier::insert(local_entry::owner entry) {
   for (; queues_.bytes() + added.bytes() > budget_; ++evictions_) retire(queues_.choose_victim());
   queues_.add(added, replaced);
   if (queues_.size() > buckets_.load()->size()) grow();
-  collect(free_now);
+  std::vector<retired> unreachable = collect();
+  lock.unlock();
+  if (!unreachable.empty()) destroy(std::move(unreachable));
   return true;
 }
 

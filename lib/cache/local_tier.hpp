@@ -26,6 +26,7 @@ class local_tier {
   [[nodiscard]] bool enabled() const { return budget_ > 0; }
 
   /// The entry stays valid while the pin lives. Whether it is still right is the caller's question.
+  /// Its value may be lent.
   [[nodiscard]] const local_entry* find(const base::pin& /*held*/, local_key key) const {
     const std::uint32_t hash = hash_of(key);
     const local_entry* entry = search(hash, key);
@@ -85,7 +86,8 @@ class local_tier {
   static void link(table& buckets, local_entry& entry);
   void retire(local_entry& entry);
   void grow();
-  void collect(std::vector<retired>& free_now);
+  [[nodiscard]] std::vector<retired> collect();
+  static void destroy(std::vector<retired> unreachable);
 
   // Random, so that strangers cannot aim their keys at one bucket.
   const std::uint64_t seed_ = base::random_word();

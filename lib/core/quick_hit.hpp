@@ -4,6 +4,7 @@
 
 #include "base/era.hpp"
 #include "base/fork.hpp"
+#include "base/loan.hpp"
 #include "core/context.hpp"
 #include "core/thread_state.hpp"
 
@@ -39,7 +40,7 @@ inline glance quick_hit(detail::route to, cache::local_key key, detail::object& 
     return glance::look_further;
   }
   database.cache.counted.at(entry->tally()).local_hit(held.thread_number());
-  found = self.hot.share(*entry);
+  found = base::lend(held, entry->value());
   return glance::hit;
 }
 
