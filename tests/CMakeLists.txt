@@ -12,6 +12,9 @@ function(larder_tests)
   set_tests_properties(${folder} PROPERTIES TIMEOUT 900)
 endfunction()
 
+# Nothing else refers to the sanitizers' options, so the linker would leave them out.
+target_link_options(larder_support INTERFACE LINKER:-u,__tsan_default_options)
+
 file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt)
 list(FILTER lists EXCLUDE REGEX "/support/CMakeLists.txt$")
 foreach(list IN LISTS lists)

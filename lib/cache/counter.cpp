@@ -85,7 +85,7 @@ counter counter::unlabelled(std::uint64_t id) {
 
 void counter::append_name(std::string& out) const {
   out += label();
-  if (label().ends_with(':')) base::append_hex(out, id_);
+  if (is_member()) base::append_hex(out, id_);
 }
 
 }  // namespace larder::cache

@@ -33,6 +33,8 @@ class counter {
 
   /// Such as `posts:Objects`. A family's ends in a colon.
   [[nodiscard]] std::string_view label() const { return *label_; }
+  [[nodiscard]] bool is_member() const { return label().ends_with(':'); }
+  [[nodiscard]] bool is_scope() const { return label().ends_with(":Objects:"); }
   [[nodiscard]] bool is_named() const { return label() == named_label; }
 
   /// Its generation comes from the database, not from memcached, and only rises. So an entry holds

@@ -12,11 +12,25 @@ constexpr std::uint64_t seed_range = 8 * lowest_seed;
 
 }  // namespace
 
+// Never a fixed value, or the entries of the counter's earlier life would come back.
+std::uint64_t fresh_generation() {
+  return lowest_seed + base::random_word() % seed_range;
+}
+
+void generations::assume(const dependency& proven) {
+  known_.try_emplace(proven.source.id(), state{.generation = proven.generation, .assumed = true});
+}
+
+bool generations::is_assumed(const counter& source) const {
+  const auto place = known_.find(source.id());
+  return place != known_.end() && place->second.assumed;
+}
+
 void generations::ask(store::batch& requests, const counter& source) {
   const auto [place, is_new] = known_.try_emplace(source.id());
-  if (!is_new) return;
+  if (!is_new && !place->second.assumed) return;
   if (!source.is_journal_sum()) {
-    place->second = {0, requests.get(source.id(), keys_.of(source)), true};
+    place->second = {place->second.generation, requests.get(source.id(), keys_.of(source)), true};
   } else if (sums_ != nullptr) {
     const auto sum = sums_->find(source.id());
     if (sum != sums_->end()) place->second.generation = sum->second;
@@ -29,8 +43,7 @@ void generations::seed_if_missing(store::batch& requests, const counter& source)
   if (place == known_.end() || place->second.awaited || place->second.generation != 0) return;
   const std::string key = keys_.of(source);
   if (place->second.malformed) requests.send(source.id(), {store::verb::remove, key});
-  // Never a fixed value, or the entries of the counter's earlier life would come back.
-  const std::uint64_t seed = lowest_seed + base::random_word() % seed_range;
+  const std::uint64_t seed = fresh_generation();
   requests.send(source.id(), {store::verb::add, key, std::to_string(seed)});
   place->second = {seed, requests.get(source.id(), key), true};
 }
@@ -48,15 +61,6 @@ void generations::collect(store::batch& requests) {
 std::uint64_t generations::of(const counter& source) const {
   const auto place = known_.find(source.id());
   return place != known_.end() ? place->second.generation : 0;
-}
-
-void bump(store::batch& requests, const key_space& keys, const counter& source) {
-  if (source.is_named()) {
-    // On every server, since a process that misses one looks for the counter on another.
-    requests.send_to_all({store::verb::remove, keys.of(source)});
-  } else {
-    requests.send(source.id(), {store::verb::incr, keys.of(source)});
-  }
 }
 
 }  // namespace larder::cache

@@ -10,6 +10,9 @@
 
 namespace larder::cache {
 
+/// A random number for a counter to start from.
+std::uint64_t fresh_generation();
+
 /// The generations that one call has read from memcached, over one or more batches.
 class generations {
  public:
@@ -18,6 +21,10 @@ class generations {
 
   /// Adds a get, unless the counter has been asked for already, or is a journal's sum.
   void ask(store::batch& requests, const counter& source);
+
+  /// Takes a generation as known without asking, until someone does ask for it.
+  void assume(const dependency& proven);
+  [[nodiscard]] bool is_assumed(const counter& source) const;
 
   /// Gives a fresh random generation to a counter that was found missing or malformed, and asks
   /// for it again, since another reader may get there first. Does nothing for any other.
@@ -28,7 +35,7 @@ class generations {
 
   [[nodiscard]] bool was_asked(const counter& source) const { return known_.contains(source.id()); }
 
-  /// Zero if it is missing. Between `seed_if_missing` and `collect`, the seed that was offered.
+  /// Zero if it is missing. Until `collect`, the seed that was offered or the one assumed.
   [[nodiscard]] std::uint64_t of(const counter& source) const;
 
  private:
@@ -37,6 +44,7 @@ class generations {
     std::size_t answer = 0;
     bool awaited = false;
     bool malformed = false;
+    bool assumed = false;
   };
 
   const key_space& keys_;
@@ -45,9 +53,5 @@ class generations {
   std::pmr::monotonic_buffer_resource memory_{first_bytes_.data(), first_bytes_.size()};
   std::pmr::unordered_map<std::uint64_t, state> known_{&memory_};
 };
-
-/// Adds the command that ends a counter's generation. A missing counter needs none: it will be
-/// seeded afresh, and by a reader who then sees the write.
-void bump(store::batch& requests, const key_space& keys, const counter& source);
 
 }  // namespace larder::cache

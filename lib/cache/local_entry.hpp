@@ -37,6 +37,9 @@ struct entry_terms {
   std::chrono::milliseconds max_staleness{0};
   mutable std::atomic<clock::time_point> polled_at{};
 
+  /// Filling it again would be quicker than taking a lease.
+  bool quick_to_fill = false;
+
   /// Of the rows as the database gave them, for shadow checks.
   std::uint64_t checksum = 0;
 };

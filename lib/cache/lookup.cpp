@@ -11,8 +11,8 @@ constexpr int most_rounds = 4;
 }  // namespace
 
 lookup::lookup(shared_tier& tier, const key_space& keys, std::span<probe* const> probes,
-               const journal_sums* sums)
-    : tier_{tier}, keys_{keys}, current_{keys, sums} {
+               knowledge known)
+    : tier_{tier}, keys_{keys}, complete_at_{known.complete_at}, current_{keys, known.sums} {
   steps_.reserve(probes.size());
   for (probe* subject : probes) {
     subject->outcome = finding::unknown;
@@ -32,7 +32,11 @@ void lookup::run() {
     for (progress& step : steps_) {
       if (!open(step)) continue;
       if (answered) take_answers(requests, step);
-      step.subject->outcome = answered ? judge(step, round == most_rounds) : finding::unreachable;
+      probe& subject = *step.subject;
+      subject.outcome = answered ? judge(step, round == most_rounds) : finding::unreachable;
+      if (subject.outcome == finding::hit || subject.outcome == finding::must_fill) {
+        note_proven(subject.dependencies);
+      }
     }
   }
 }
@@ -48,22 +52,41 @@ void lookup::ask_for_entry(store::batch& requests, progress& step, std::uint64_t
   }
 }
 
+/// All or none, since a miss must ask for whatever was assumed, in a round of its own.
+void lookup::ask_or_assume(store::batch& requests, std::span<const dependency> dependencies) {
+  const auto proven = [&](const dependency& each) { return tier_.proven_.of(keys_, each.source); };
+  const bool all_proven =
+      complete_at_ != 0 && std::ranges::all_of(dependencies, [&](const dependency& each) {
+        return each.source.is_named() || proven(each) != 0;
+      });
+  for (const dependency& each : dependencies) {
+    const std::uint64_t generation = all_proven ? proven(each) : 0;
+    generation != 0 ? current_.assume({each.source, generation})
+                    : current_.ask(requests, each.source);
+  }
+}
+
+void lookup::note_proven(std::span<const dependency> dependencies) {
+  for (const dependency& each : dependencies) {
+    if (complete_at_ == 0 || each.source.is_named() || current_.is_assumed(each.source)) continue;
+    tier_.proven_.note(keys_, each, complete_at_);
+  }
+}
+
 void lookup::ask_first(store::batch& requests, progress& step) {
   const probe& subject = *step.subject;
   if (!subject.held.empty()) {
     for (const dependency& each : subject.held) current_.ask(requests, each.source);
     return;
   }
-  for (const dependency& each : subject.dependencies) current_.ask(requests, each.source);
+  ask_or_assume(requests, subject.dependencies);
   if (!subject.is_fragment) {
     const auto& guess = tier_.guess(subject.dependencies.front().source);
     return ask_for_entry(requests, step, guess.load(std::memory_order_relaxed));
   }
   const auto likely = tier_.fragment_dependencies_.get<std::vector<dependency>>(
       {0, base::bytes_of(subject.request)});
-  if (likely) {
-    for (const dependency& each : *likely) current_.ask(requests, each.source);
-  }
+  if (likely) ask_or_assume(requests, *likely);
   ask_for_entry(requests, step, 0);
 }
 
@@ -127,7 +150,7 @@ finding lookup::judge(progress& step, bool last_round) {
   bool all_known = true;
   for (dependency& each : subject.dependencies) {
     each.generation = current_.of(each.source);
-    all_known = all_known && each.generation != 0;
+    all_known = all_known && each.generation != 0 && !current_.is_assumed(each.source);
   }
   bool right_key = step.fetched;
   if (!subject.is_fragment) {

@@ -18,8 +18,7 @@ namespace larder::cache {
 /// take leases, and fetch what a wrong guess missed.
 class lookup {
  public:
-  lookup(shared_tier& tier, const key_space& keys, std::span<probe* const> probes,
-         const journal_sums* sums);
+  lookup(shared_tier& tier, const key_space& keys, std::span<probe* const> probes, knowledge known);
 
   void run();
 
@@ -36,6 +35,8 @@ class lookup {
   };
 
   void ask_first(store::batch& requests, progress& step);
+  void ask_or_assume(store::batch& requests, std::span<const dependency> dependencies);
+  void note_proven(std::span<const dependency> dependencies);
   void ask_again(store::batch& requests, progress& step);
   void ask_for_entry(store::batch& requests, progress& step, std::uint64_t generation);
   void take_answers(store::batch& requests, progress& step);
@@ -45,6 +46,7 @@ class lookup {
 
   shared_tier& tier_;
   const key_space& keys_;
+  tick complete_at_;
   generations current_;
   std::vector<progress> steps_;
 };

@@ -33,11 +33,13 @@ std::int64_t unix_milliseconds() {
   return std::chrono::floor<std::chrono::milliseconds>(now).count();
 }
 
-shared_tier::shared_tier(const options& settings, std::string layout, base::events& events)
+shared_tier::shared_tier(const options& settings, std::string layout, const bump_log& log,
+                         base::events& events)
     : settings_{settings},
       layout_{std::move(layout)},
       events_{events},
       guesses_(guess_count),
+      proven_{log},
       fragment_dependencies_{fragment_hint_bytes} {
   connect();
 }
@@ -64,9 +66,8 @@ std::shared_ptr<const key_space> shared_tier::keys(std::string_view database) {
   return keys_;
 }
 
-void shared_tier::look_up(const key_space& keys, std::span<probe* const> probes,
-                          const journal_sums* sums) {
-  lookup{*this, keys, probes, sums}.run();
+void shared_tier::look_up(const key_space& keys, std::span<probe* const> probes, knowledge known) {
+  lookup{*this, keys, probes, known}.run();
 }
 
 void shared_tier::note_dependencies(const probe& fragment) {
@@ -112,9 +113,28 @@ bool shared_tier::read(const key_space& keys, std::span<dependency> dependencies
   return true;
 }
 
+void shared_tier::add_bumps(store::batch& requests, const key_space& keys,
+                            std::span<const counter> counters) {
+  for (const counter& source : counters) {
+    if (source.is_named()) {
+      // On every server, since a process that misses one looks for the counter on another.
+      requests.send_to_all({store::verb::remove, keys.of(source)});
+    } else if (source.is_member()) {
+      // A write may bump a thousand of these. Each `incr` would be a send of its own.
+      const std::uint64_t next = fresh_generation();
+      requests.send(source.id(), {store::verb::renew, keys.of(source), std::to_string(next)});
+      if (source.is_scope()) guess(source) = next;
+    } else {
+      // A missing counter needs nothing: it will be seeded by a reader who then sees the write.
+      requests.send(source.id(), {store::verb::incr, keys.of(source)});
+      ++guess(source);
+    }
+  }
+}
+
 bool shared_tier::bump(const key_space& keys, std::span<const counter> counters) {
   store::batch requests = new_batch(keys);
-  for (const counter& source : counters) cache::bump(requests, keys, source);
+  add_bumps(requests, keys, counters);
   return requests.run();
 }
 

@@ -8,6 +8,7 @@
 #include "cache/counter.hpp"
 #include "cache/key_space.hpp"
 #include "cache/local_tier.hpp"
+#include "cache/proven_generations.hpp"
 #include "store/batch.hpp"
 #include "store/cluster.hpp"
 
@@ -55,10 +56,19 @@ struct probe {
   bool holds_lease = false;
 };
 
+/// What a reader knows without asking memcached.
+struct knowledge {
+  const journal_sums* sums = nullptr;
+
+  /// A tick at which the bump log had every bump of any table's counters; zero if it never has.
+  tick complete_at = 0;
+};
+
 /// Entries and generations in memcached. No call throws for a fault of the servers.
 class shared_tier {
  public:
-  shared_tier(const options& settings, std::string layout, base::events& events);
+  shared_tier(const options& settings, std::string layout, const bump_log& log,
+              base::events& events);
 
   /// The keys of `database` on the servers that answer now; null if none does. The same pointer
   /// comes back until the identity changes.
@@ -69,8 +79,7 @@ class shared_tier {
 
   /// Sets the outcome of each probe. Hits take one round trip once the process has seen their
   /// namespace's generation.
-  void look_up(const key_space& keys, std::span<probe* const> probes,
-               const journal_sums* sums = nullptr);
+  void look_up(const key_space& keys, std::span<probe* const> probes, knowledge known);
 
   /// Stores the rows of those that `worth_storing`, and gives up any leases.
   void finish(const key_space& keys, std::span<probe* const> worth_storing,
@@ -78,6 +87,9 @@ class shared_tier {
 
   /// Sets each generation to the current one, or zero if it is missing. Seeds nothing.
   [[nodiscard]] bool read(const key_space& keys, std::span<dependency> dependencies);
+
+  /// Adds the commands that end the counters' generations.
+  void add_bumps(store::batch& requests, const key_space& keys, std::span<const counter> counters);
 
   /// True once every server involved has applied the bumps.
   [[nodiscard]] bool bump(const key_space& keys, std::span<const counter> counters);
@@ -101,6 +113,7 @@ class shared_tier {
   base::events& events_;
   std::unique_ptr<store::cluster> servers_;
   std::vector<std::atomic<std::uint64_t>> guesses_;
+  proven_generations proven_;
   local_tier fragment_dependencies_;  // what each remembered object last depended on
 
   std::mutex keys_lock_;

@@ -80,7 +80,7 @@ std::optional<fence::receipt> fence::bump_shared(std::span<const cache::counter>
     const auto keys = watch_.keys();
     if (!keys) break;
     store::batch requests = cache_.shared->new_batch(*keys);
-    for (const cache::counter& each : counters) cache::bump(requests, *keys, each);
+    cache_.shared->add_bumps(requests, *keys, counters);
     cache::generations found{*keys};
     found.ask(requests, schema_);
     if (!requests.run()) continue;

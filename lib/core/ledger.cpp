@@ -1,7 +1,6 @@
 #include "core/ledger.hpp"
 
 #include "base/hash.hpp"
-#include "cache/generations.hpp"
 
 #include <thread>
 
@@ -178,7 +177,7 @@ std::optional<ledger_item> ledger::publish(const cache::key_space& keys, sql::ma
                                            sql::mark after, std::span<const cache::counter> bumps,
                                            std::string_view everything) {
   store::batch requests = cache_.shared->new_batch(keys);
-  for (const cache::counter& each : bumps) cache::bump(requests, keys, each);
+  cache_.shared->add_bumps(requests, keys, bumps);
   auto found = fetch(std::move(requests), keys);
   for (int attempt = 0; found && attempt < most_attempts; ++attempt) {
     if (found->item && found->item->mark == after.lasting) return std::move(found->item);

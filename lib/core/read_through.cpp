@@ -17,6 +17,9 @@ using cache::finding;
 // A waiter whose entry keeps being out of date on arrival does better to run the query itself.
 constexpr int most_fills_awaited = 2;
 
+// About what a lease and one wait for it take.
+constexpr auto quick_fill = 100us;
+
 clock::time_point end_after(lifetime ttl) {
   return ttl < std::chrono::years{100} ? clock::now() + ttl : cache::never;
 }
@@ -83,9 +86,11 @@ void read_through::look_in_process(wanted& entry) {
   const bool recorded = thread_state::get().remembering != nullptr;
   const base::pin held;
   const cache::local_entry* found = cache_.local.find(held, entry.key);
-  if (found == nullptr || !found->is_current(cache_.log, view_.now)) return;
-
+  if (found == nullptr) return;
   const cache::entry_terms* kept = found->terms();
+  if (kept != nullptr && kept->quick_to_fill) entry.wants_lease = false;
+  if (!found->is_current(cache_.log, view_.now)) return;
+
   entry.value = found->value();
   if (kept != nullptr) {
     entry.ends = kept->expires;
@@ -136,7 +141,9 @@ void read_through::look_in_memcached() {
   if (terms_.limits.max_staleness > 0ms) began_ = clock::now();
   for (wanted* entry : open_) name_in_memcached(*entry);
   const std::vector<cache::probe*> probes = open_probes();
-  cache_.shared->look_up(*view_.keys, probes, view_.sums.get());
+  static const cache::dependency any_table{cache::counter::objects("")};
+  const cache::knowledge known{view_.sums.get(), must_poll(any_table) ? 0 : view_.now};
+  cache_.shared->look_up(*view_.keys, probes, known);
 
   // Only a read of one entry asks for a lease. It holds no connection while it waits.
   wanted& first = *open_.front();
@@ -147,7 +154,7 @@ void read_through::look_in_memcached() {
                         clock::now() < deadline;) {
       std::this_thread::sleep_for(pause = std::min<std::chrono::microseconds>(2 * pause, 20ms));
       const std::string holder = first.lease;
-      cache_.shared->look_up(*view_.keys, probes, view_.sums.get());
+      cache_.shared->look_up(*view_.keys, probes, known);
       fills += first.lease != holder ? 1 : 0;
     }
     // Its holder may be dead. Once we have filled, the lease must not make others wait again.
@@ -203,7 +210,9 @@ void read_through::fill_and_store(filler fill) {
     entry->ends = ends;
     entry->value.reset();
   }
+  const auto began = view_.keys ? clock::now() : clock::time_point{};
   fill(open_);
+  filled_quickly_ = view_.keys && clock::now() - began < quick_fill;
 
   std::vector<cache::probe*> to_share;
   for (wanted* entry : open_) {
@@ -270,6 +279,7 @@ bool read_through::keep_in_process(wanted& entry, detail::decoded content) {
       kept->polled = true;
     }
     kept->polled_at = began_;
+    kept->quick_to_fill = filled_quickly_;
   }
   return cache_.local.insert(cache::local_entry::make(entry.key, std::move(content),
                                                       entry.dependencies, view_.now,

@@ -80,6 +80,7 @@ class read_through {
   const view& view_;
   const read_terms& terms_;
   std::vector<wanted*> open_;
+  bool filled_quickly_ = false;
   cache::clock::time_point began_;  // before memcached was asked
 };
 

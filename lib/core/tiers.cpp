@@ -24,9 +24,9 @@ tiers::tiers(const options& settings)
     : events{settings.log},
       log{settings.local_bytes / budget_per_log_byte},
       local{settings.local_bytes - settings.local_bytes / budget_per_log_byte},
-      shared{settings.memcached.empty()
-                 ? nullptr
-                 : std::make_unique<cache::shared_tier>(settings, layout_of(settings), events)},
+      shared{settings.memcached.empty() ? nullptr
+                                        : std::make_unique<cache::shared_tier>(
+                                              settings, layout_of(settings), log, events)},
       futile_fills(futile_fill_slots) {}
 
 std::vector<cache::counter> tiers::bumps_for(const sql::changes& written) {

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 namespace larder::store {
 namespace {
 
@@ -97,9 +99,12 @@ void batch::give_up(std::size_t member) {
 bool batch::send_wave(lane& share, bool again) {
   if (share.increments && !share.connection->send(share.increments->stamp())) return false;
   for (const command& order : share.wave()) {
-    // A second `add` could arrive late and bring back a generation that has been used.
+    // A second `add` or `renew` could arrive late and bring back a generation that has been used.
     if (again && order.action == verb::add) continue;
-    if (!share.connection->send(order)) return false;
+    const bool sent = again && order.action == verb::renew
+                          ? share.connection->send({verb::remove, order.key})
+                          : share.connection->send(order);
+    if (!sent) return false;
   }
   return share.connection->ask(share.wave_items);
 }
@@ -163,11 +168,12 @@ void batch::post() {
     std::size_t bytes = 0;
     for (const command& order : share.commands) bytes += size_of(order);
     if (bytes == 0 || bytes >= little || !connect(member)) continue;
-    while (share.commands_done < share.commands.size() &&
-           share.connection->send(share.commands[share.commands_done])) {
-      ++share.commands_done;
+    const auto sent = [&](const command& order) { return share.connection->send(order); };
+    if (std::ranges::all_of(share.commands, sent) && share.connection->flush()) {
+      share.commands_done = share.commands.size();
+    } else {
+      give_up(member);
     }
-    if (share.commands_done < share.commands.size()) give_up(member);
   }
   (void)run();
 }

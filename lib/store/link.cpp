@@ -20,6 +20,7 @@ link::link(const address& where, std::chrono::milliseconds timeout)
   memcached_behavior_set(handle_, MEMCACHED_BEHAVIOR_TCP_NODELAY, where.port != 0 ? 1 : 0);
   memcached_behavior_set(handle_, MEMCACHED_BEHAVIOR_SUPPORT_CAS, 1);
   memcached_behavior_set(handle_, MEMCACHED_BEHAVIOR_NOREPLY, 1);
+  memcached_behavior_set(handle_, MEMCACHED_BEHAVIOR_BUFFER_REQUESTS, 1);
   if (where.port == 0) {
     memcached_server_add_unix_socket(handle_, where.host.c_str());
   } else {
@@ -55,6 +56,11 @@ bool link::send(const command& order) {
   } else {  // Also a cas on a server run with -C, whose ids are all zero.
     code = memcached_set(handle_, key.data(), key.size(), value.data(), value.size(), ttl, 0);
   }
+  return code == MEMCACHED_SUCCESS || code == MEMCACHED_BUFFERED || fail(code);
+}
+
+bool link::flush() {
+  const auto code = memcached_flush_buffers(handle_);
   return code == MEMCACHED_SUCCESS || fail(code);
 }
 

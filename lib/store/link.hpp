@@ -13,7 +13,8 @@ struct memcached_st;
 
 namespace larder::store {
 
-enum class verb : std::uint8_t { set, add, cas, incr, remove };
+/// `renew` is a `set` of a value that the key must never be given twice.
+enum class verb : std::uint8_t { set, renew, add, cas, incr, remove };
 
 struct command {
   verb action;
@@ -42,7 +43,9 @@ class link {
   link& operator=(const link&) = delete;
   ~link();
 
+  /// A set or a delete is held back, to go out with the next other command, `ask` or `flush`.
   [[nodiscard]] bool send(const command& order);
+  [[nodiscard]] bool flush();
 
   /// `ask` sends the get and `collect` waits for it, so that several servers can work at once.
   [[nodiscard]] bool ask(std::span<item* const> items);

@@ -93,7 +93,7 @@ struct slow_way {
 TEST_CASE_METHOD(slow_way, "a late reply is not taken for the answer to the next request") {
   REQUIRE(likes(direct, 2) == 20);
   REQUIRE(s.comes_to_hit(slow, 10));
-  go_bad_at("posts:row", mode::hold_replies, [&] { CHECK(likes(slow, 1) == 10); });
+  go_bad_at("posts:Object:", mode::hold_replies, [&] { CHECK(likes(slow, 1) == 10); });
   way.set(mode::pass);
   const auto hits_the_other_post = [&] {
     s.selects();
