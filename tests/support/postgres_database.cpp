@@ -12,6 +12,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <map>
 #include <stdexcept>
 #include <thread>
 
@@ -28,6 +29,25 @@ int count_select(PGEventId event, void* details, void* count) {
   }
   return 1;
 }
+
+/// Emptying a database is far cheaper than making one. They are listed by their server's folder.
+std::multimap<std::string, std::string>& spare_databases() {
+  static auto* const spare = new std::multimap<std::string, std::string>;
+  return *spare;
+}
+
+constexpr std::string_view empty_database = R"(
+  SELECT pg_terminate_backend(pid) FROM pg_stat_activity
+  WHERE datname = current_database() AND pid <> pg_backend_pid();
+  DO $$ DECLARE name text; BEGIN
+    FOR name IN SELECT nspname FROM pg_namespace WHERE nspname !~ '^pg_|^information_schema$' LOOP
+      EXECUTE format('DROP SCHEMA %I CASCADE', name);
+    END LOOP;
+  END $$;
+  CREATE SCHEMA public;
+  GRANT USAGE ON SCHEMA public TO PUBLIC;
+  GRANT TEMPORARY ON DATABASE {0} TO PUBLIC;
+  ALTER DATABASE {0} RESET ALL)";
 
 bool changes_schema(std::string_view script) {
   return std::ranges::any_of(
@@ -57,17 +77,18 @@ std::string run_sql(const std::string& connect_string, const std::string& script
 
 postgres_database::postgres_database(postgres_server& server) : server_{server} {
   static int made = 0;
-  name_ = fmt::format("test_{}_{}", getpid(), ++made);
-  run_sql(server_.connect_string(), "CREATE DATABASE " + name_);
+  if (const auto spare = spare_databases().extract(server_.data_file(""))) {
+    name_ = spare.mapped();
+    run(fmt::format(empty_database, name_));
+  } else {
+    name_ = fmt::format("test_{}_{}", getpid(), ++made);
+    run_sql(server_.connect_string(), "CREATE DATABASE " + name_);
+  }
   larder::install(url());
 }
 
 postgres_database::~postgres_database() {
-  try {
-    run_sql(server_.connect_string(), fmt::format("DROP DATABASE {} WITH (FORCE)", name_));
-  } catch (const std::exception&) {
-    // The test has stopped the server, whose folder goes with it.
-  }
+  spare_databases().emplace(server_.data_file(""), name_);
 }
 
 void postgres_database::outside(const std::string& script) {

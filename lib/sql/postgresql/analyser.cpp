@@ -1,6 +1,7 @@
 #include "sql/postgresql/analyser.hpp"
 
 #include "base/scope_exit.hpp"
+#include "sql/lexer.hpp"
 #include "sql/postgresql/node_tree.hpp"
 #include "sql/postgresql/pipeline.hpp"
 #include "sql/postgresql/purity.hpp"
@@ -21,8 +22,8 @@ FROM pg_catalog.pg_lock_status() WHERE pid = pg_backend_pid() AND locktype = 're
 GROUP BY relation ORDER BY relation)";
 
 constexpr std::string_view type_names_sql = R"(
-SELECT string_agg(format_type(id, NULL), ', ' ORDER BY place) AS larder_types
-FROM unnest($1::oid[]) WITH ORDINALITY AS given(id, place))";
+SELECT format_type(id, -1) AS larder_type
+FROM unnest($1::oid[]) WITH ORDINALITY AS given(id, place) ORDER BY place)";
 
 constexpr std::string_view trees_sql = R"(
 SELECT prosqlbody::text AS larder_tree FROM pg_catalog.pg_proc
@@ -31,6 +32,21 @@ UNION ALL SELECT ev_action::text FROM pg_catalog.pg_rewrite
 WHERE ev_class = ANY ($1::oid[]) AND ev_type = '1'
 UNION ALL SELECT polqual::text FROM pg_catalog.pg_policy
 WHERE polrelid = ANY ($1::oid[]) AND polcmd IN ('r', '*') AND row_security_active(polrelid))";
+
+/// The statement with a typed NULL for each parameter, since a function can have only 100.
+std::string without_parameters(std::string_view text, const result& type_names) {
+  std::string out;
+  const char* copied = text.data();
+  lexer source{text, postgresql_rules};
+  for (token next = source.next(); next.kind != token_kind::end; next = source.next()) {
+    const int number = base::parse<int>(next.text.substr(1)).value_or(0);
+    if (next.kind != token_kind::placeholder || number < 1 || number > type_names.rows()) continue;
+    out.append(copied, next.text.data());
+    out += fmt::format("(NULL::{})", type_names.text(number - 1));
+    copied = next.text.data() + next.text.size();
+  }
+  return out.append(copied, text.data() + text.size());
+}
 
 class analysis {
  public:
@@ -43,13 +59,13 @@ class analysis {
     commands.once("BEGIN");
     commands.prepare("", words_.text, parameter_types);
     const std::size_t locks = commands.kept(locks_sql);
-    const std::size_t signature = commands.kept(type_names_sql, {array_of(parameter_types)});
+    const std::size_t type_names = commands.kept(type_names_sql, {array_of(parameter_types)});
     commands.run();
 
     found_.writes = sql_.action == verb::change || words_.may_define;
     take_relations(commands[locks]);
     if (found_.writes) return std::move(found_);
-    if (read_trees(commands[signature].text())) judge_trees(parameter_types);
+    if (read_trees(commands[type_names])) judge_trees(parameter_types);
     if (found_.bypass.empty()) find_restrictions();
 
     std::ranges::copy_if(trees_.functions, std::back_inserter(used_),
@@ -88,14 +104,14 @@ class analysis {
   }
 
   /// The server shows a parse tree only of what it stores, so the statement becomes a function.
-  bool read_trees(std::string_view signature) {
+  bool read_trees(const result& type_names) {
     pipeline commands{line_};
     commands.once("ROLLBACK");
     commands.once("BEGIN READ WRITE");
     commands.once(
-        fmt::format("CREATE FUNCTION pg_temp.larder_parsed({}) RETURNS void LANGUAGE sql BEGIN "
+        fmt::format("CREATE FUNCTION pg_temp.larder_parsed() RETURNS void LANGUAGE sql BEGIN "
                     "ATOMIC {}\n; END",
-                    signature, words_.text));
+                    without_parameters(words_.text, type_names)));
     const std::size_t trees = commands.kept(trees_sql, {array_of(used_)});
     if (const result* failure = commands.try_run()) {
       // A lost connection, a cancel or a timeout says nothing lasting about the statement.

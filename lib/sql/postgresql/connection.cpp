@@ -23,6 +23,11 @@ bool may_be_outdated(const std::string& sqlstate) {
   return base::is_one_of(sqlstate, {"0A000", "26000", "42804", "42883", "22P02"});
 }
 
+[[noreturn]] void refuse_aborted() {
+  throw transaction_aborted{
+      "an earlier error aborted the transaction; roll it back and run it again"};
+}
+
 void report(const result& answer, const statement& sql, outcome& out) {
   const std::string_view command = answer.tag().substr(0, answer.tag().find(' '));
   const bool changes_rows =
@@ -74,6 +79,7 @@ void connection::tidy_up() noexcept {
       (ended && std::exchange(names_changed_in_transaction_, false))) {
     statements_.clear();
   }
+  if (state_.has_drifted()) line_.give_up();
 }
 
 result connection::run_with_retry(const call& request, outcome& out) {
@@ -85,6 +91,7 @@ result connection::run_with_retry(const call& request, outcome& out) {
       return run_once(*code, request, out);
     } catch (const soci::postgresql_soci_error& problem) {
       const std::string sqlstate = problem.sqlstate();
+      if (sqlstate == "25P02") refuse_aborted();
       if (on_its_own) line_.roll_back();
       if (on_its_own) transaction_.forget();
       // VACUUM and its like refuse a transaction at once; a procedure does when it first commits.
@@ -109,8 +116,7 @@ result connection::run_once(prepared& code, const call& request, outcome& out) {
     return read(code, request, out);
   if (line_.is_aborted() && words.run_as != handling::control) {
     if (words.run_as == handling::commit) line_.roll_back();
-    throw transaction_aborted{
-        "an earlier error aborted the transaction; roll it back and run it again"};
+    refuse_aborted();
   }
   state_.expect(words, request.arguments, *names_);
   if (words.changes_names) {
@@ -159,10 +165,8 @@ result connection::read(prepared& code, const call& request, outcome& out) {
   if (!tables.empty() && !commands[probe].truth())
     out.unstable = "a write to its tables is being committed";
   if (state_.parsing_has_changed()) {
-    // The server's configuration was reloaded. A new connection lets the whole pool follow.
     out.unstable = "the server's settings changed";
     statements_.clear();
-    if (state_.is_as_opened()) line_.give_up();
   }
   return std::move(commands[answer]);
 }
@@ -197,15 +201,8 @@ result connection::run_alone(prepared& code, const call& request, bool may_commi
   const result* failure = commands.try_run();
   if (!line_.is_open() && failure != nullptr) raise_from_commit(line_, *failure);
 
-  if (may_commit_writes || !before || before != schema_.fresh_catalog()) {
-    const base::scope_exit if_unfinished{[&] { line_.roll_back(); }};
-    transaction_.touch(whole_schema);
-    pipeline announcing{line_};
-    announcing.kept("BEGIN");
-    const std::size_t sealed = transaction_.seal(announcing, {});
-    announcing.run();
-    transaction_.finish(announcing[sealed], "COMMIT");
-  }
+  if (may_commit_writes || !before || before != schema_.fresh_catalog())
+    transaction_.announce_everything();
   if (failure != nullptr) failure->raise();
   return std::move(commands[answer]);
 }
@@ -277,7 +274,6 @@ void connection::touch(const std::shared_ptr<const table_info>& table) {
 }
 
 soci::session& connection::native() {
-  if (line_.is_idle()) transaction_.forget();
   transaction_.hand_over();
   state_.doubt();
   statements_.clear();
@@ -287,6 +283,8 @@ soci::session& connection::native() {
 
 connection_state connection::state() {
   if (line_.is_idle() && std::exchange(was_lent_, false)) {
+    // A rollback to a savepoint could have brought back the signature.
+    if (!transaction_.tables().empty()) transaction_.announce_everything();
     transaction_.forget();
     schema_.listener().committed_unseen();
   }

@@ -9,9 +9,10 @@ namespace {
 
 constexpr std::string_view state_sql = R"(
 SELECT current_user AS larder_role, session_user,
+  least(current_setting('extra_float_digits')::int, 1),  -- Higher values all print alike.
   ARRAY(SELECT current_setting(name) FROM unnest(ARRAY[
     'search_path', 'TimeZone', 'DateStyle', 'IntervalStyle', 'timezone_abbreviations',
-    'client_encoding', 'extra_float_digits', 'bytea_output', 'lc_monetary', 'lc_numeric', 'lc_time',
+    'client_encoding', 'bytea_output', 'lc_monetary', 'lc_numeric', 'lc_time',
     'default_text_search_config', 'row_security', 'standard_conforming_strings', 'array_nulls',
     'transform_null_equals', 'quote_all_identifiers', 'xmlbinary', 'xmloption',
     'gin_fuzzy_search_limit', 'session_replication_role', 'default_transaction_isolation',
@@ -50,6 +51,7 @@ std::uint64_t session_state::read_reported() const {
 bool session_state::parsing_has_changed() {
   const std::uint64_t now = read_reported();
   if (std::exchange(reported_, now) == now) return false;
+  has_drifted_ = !may_have_changed_ && last_.digest == first_digest_ && line_.is_idle();
   may_have_changed_ = true;
   return true;
 }

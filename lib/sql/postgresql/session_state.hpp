@@ -30,8 +30,9 @@ class session_state {
   /// Costs a round trip only after a statement that may have changed it.
   connection_state current();
 
-  /// Whether it was, when last read, as it was at first.
-  [[nodiscard]] bool is_as_opened() const { return last_.digest == first_digest_; }
+  /// Whether the server changed it, by reloading its configuration, while it had nothing of a
+  /// user's. Such a connection is better replaced, which lets the whole pool follow.
+  [[nodiscard]] bool has_drifted() const { return has_drifted_; }
 
  private:
   [[nodiscard]] std::uint64_t read_reported() const;
@@ -42,6 +43,7 @@ class session_state {
   connection_state last_;
   std::optional<std::uint64_t> first_digest_;
   bool may_have_changed_ = true;
+  bool has_drifted_ = false;
   bool may_hold_locks_ = false;
 
   /// The server cannot list custom settings, so each is watched from when it is first named. Only

@@ -2,6 +2,7 @@
 
 #include <larder/errors.hpp>
 
+#include "base/scope_exit.hpp"
 #include "sql/postgresql/fence_locks.hpp"
 #include "sql/postgresql/fingerprint.hpp"
 
@@ -65,6 +66,20 @@ void transaction::touch(Oid table) {
   if (table == whole_schema) return writes_.written.add_everything("it was asked for");
   writes_.add_mass(table);
   append_unsigned({table});
+}
+
+void transaction::announce_everything() {
+  forget();
+  const base::scope_exit afterwards{[&] {
+    line_.roll_back();
+    forget();
+  }};
+  touch(whole_schema);
+  pipeline commands{line_};
+  commands.once("BEGIN READ WRITE");
+  const std::size_t sealed = seal(commands, {});
+  commands.run();
+  finish(commands[sealed], "COMMIT");
 }
 
 void transaction::hand_over() {

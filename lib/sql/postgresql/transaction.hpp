@@ -32,6 +32,9 @@ class transaction final : private fenced_transaction {
   /// Makes every cache take the commit for a mass write on a table, or for zero on all.
   void touch(Oid table);
 
+  /// The same for all tables, as a whole transaction of its own.
+  void announce_everything();
+
   /// Someone else may commit it, with no bumps, so nothing in it may pass for ours.
   void hand_over();
 

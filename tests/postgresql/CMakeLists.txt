@@ -1,0 +1,3 @@
+if(LARDER_WITH_POSTGRESQL)
+  larder_tests()
+endif()
