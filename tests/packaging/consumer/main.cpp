@@ -3,6 +3,9 @@
 #include <larder/install.hpp>
 #include <larder/larder.hpp>
 #include <larder/prometheus.hpp>
+#include <larder/soci.hpp>
+
+#include <soci/soci.h>
 
 #include <iostream>
 
@@ -47,6 +50,11 @@ int main() try {
   const auto text = [&] { return db.query("select text from notes").one().get<std::string>(0); };
   expect(db.remember("text", text) == "new", "remember");
   expect(notes.where(larder::col<&note::text> == "new").count() == 1, "where");
+
+  soci::session sql{larder::backend(db), ""};
+  int count = 0;
+  sql << "select count(*) from notes", soci::into(count);
+  expect(count == 1, "the SOCI backend");
 
   expect(throws<larder::usage_error>(db, "select ?"), "larder's errors");
   expect(throws<soci::soci_error>(db, "nonsense"), "SOCI's errors");
