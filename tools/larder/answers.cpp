@@ -5,6 +5,7 @@
 #include "output.hpp"
 
 #include <array>
+#include <utility>
 
 namespace tool {
 namespace {
