@@ -145,6 +145,37 @@ TEST_CASE("install and uninstall print their SQL without a database") {
   CHECK(run({"install"}).code == 2);
 }
 
+#ifdef LARDER_WITH_POSTGRESQL
+TEST_CASE("on PostgreSQL the commands reach a running service, and install turns caching on") {
+  service app{{support::engine::postgresql, support::store::memcached}};
+  const std::string url = app.data().url();
+  const auto is_reloaded = [&](const std::string& name) {
+    return support::eventually([&] { return app.reloaded().starts_with(name); });
+  };
+  const auto is_warm = [&] { return support::eventually([&] { return app.reloaded().empty(); }); };
+  REQUIRE(is_warm());
+  const outcome shown = app.tool({"status", "--json"});
+  CHECK(shown.document()["engine"] == "postgresql");
+  CHECK_THAT(shown.out, Contains("posts"));
+  CHECK(app.tool({"invalidate", "--table", "posts"}).code == 0);
+  CHECK(is_reloaded("post"));
+  CHECK(is_warm());
+
+  const words explain{"explain", "select * from posts where id = $1"};
+  CHECK(run({"uninstall", url}).out == "uninstalled\n");
+  const outcome uncached = app.tool(explain);
+  CHECK(uncached.code == 3);
+  CHECK_THAT(uncached.out, Contains("larder install"));
+  CHECK(run({"install", url, "--json"}).document()["result"] == "installed");
+  CHECK(support::eventually([&] { return app.tool(explain).code == 0; }));
+
+  const outcome script = run({"sql", url, "--json"},
+                             "create function one() returns int language plpgsql as $$\n"
+                             "begin return 1; end;\n$$;\nselect one(), true, 1.50");
+  CHECK(script.answers().back()["rows"] == R"([[1, true, "1.50"]])"_json);
+}
+#endif
+
 TEST_CASE("each command has help, and a bad command line exits with 2") {
   for (const char* name :
        {"sql", "explain", "status", "invalidate", "replay", "install", "uninstall"}) {
