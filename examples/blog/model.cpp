@@ -13,20 +13,21 @@ constexpr auto schema = R"(
     id {0} PRIMARY KEY, post_id BIGINT NOT NULL REFERENCES posts, body TEXT NOT NULL);
   CREATE INDEX IF NOT EXISTS comments_by_post ON comments (post_id))";
 
-larder::options with_scope(larder::options settings) {
+larder::database open(const std::string& url, larder::options settings) {
+  larder::install(url);  // PostgreSQL needs it before the first open.
   // A new comment then leaves the other posts' comments in the cache.
   settings.scopes = {"comments.post_id"};
-  return settings;
+  larder::database db{url, std::move(settings)};
+
+  // A real service would do this in a migration.
+  db.execute(fmt::format(schema, url.starts_with("sqlite3://") ? "INTEGER" : "BIGSERIAL"));
+  larder::install(url);  // The new tables need their triggers.
+  return db;
 }
 
 }  // namespace
 
 model::model(const std::string& url, larder::options settings)
-    : db{url, with_scope(std::move(settings))} {
-  // A real service would do this in a migration.
-  const bool is_sqlite = url.starts_with("sqlite3://");
-  db.execute(fmt::format(schema, is_sqlite ? "INTEGER" : "BIGSERIAL"));
-  if (!is_sqlite) larder::install(url);
-}
+    : db{open(url, std::move(settings))} {}
 
 }  // namespace blog

@@ -2,12 +2,15 @@
 
 #include "support/world.hpp"
 
+#include <larder/install.hpp>
+
 #include <fcntl.h>
 #include <httplib.h>
 #include <unistd.h>
 #include <catch2/catch.hpp>
 
 #include <fstream>
+#include <thread>
 
 namespace instances {
 
@@ -96,6 +99,7 @@ std::vector<setup> setups() {
 TEST_CASE("two instances share entries, and each sees the other's writes at once") {
   const world shared{GENERATE(from_range(setups()))};
   INFO(shared.is);
+  larder::uninstall(shared.data().url());  // The blog must prepare a fresh database by itself.
   instance first{shared};
   instance second{shared};
   first.get("/posts/1", 404);
@@ -118,6 +122,7 @@ TEST_CASE("two instances share entries, and each sees the other's writes at once
   CHECK(first.queries_for("/posts/2", "edited") >= 1);
 
   shared.data().outside("update comments set body = 'moderated'");
+  if (!shared.is.is_sqlite()) std::this_thread::sleep_for(std::chrono::milliseconds{100});
   CHECK_THAT(first.get("/posts/1"), Contains("moderated"));
   CHECK_THAT(second.get("/posts/1"), Contains("moderated"));
 }

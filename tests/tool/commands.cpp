@@ -163,9 +163,9 @@ TEST_CASE("on PostgreSQL the commands reach a running service, and install turns
 
   const words explain{"explain", "select * from posts where id = $1"};
   CHECK(run({"uninstall", url}).out == "uninstalled\n");
-  const outcome uncached = app.tool(explain);
-  CHECK(uncached.code == 3);
-  CHECK_THAT(uncached.out, Contains("larder install"));
+  const outcome refused = app.tool(explain);
+  CHECK(refused.code == 2);
+  CHECK_THAT(refused.err, Contains("larder install"));
   CHECK(run({"install", url, "--json"}).document()["result"] == "installed");
   CHECK(support::eventually([&] { return app.tool(explain).code == 0; }));
 
