@@ -53,7 +53,6 @@ TEST_CASE("no parameter shows in a key, and a hit on a join is one round trip") 
   const auto count = p.self.query<int>("SELECT count(*) FROM shelves, jars WHERE label <> ?",
                                        "secret\r\n" + std::string(300, 's'));
   CHECK(count.one() == 2);
-  CHECK(count.one() == 2);
   const larder::statistics before = p.db.stats();
   CHECK(count.one() == 2);
   CHECK((p.db.stats() - before).round_trips == 1);

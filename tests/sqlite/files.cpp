@@ -85,7 +85,8 @@ TEST_CASE("a file that is put back to an older schema may come to the same versi
   p.play({cached, "SELECT * FROM stock", "2"});
 
   std::filesystem::copy_file(backup, path_of(p), std::filesystem::copy_options::overwrite_existing);
-  p.play({cached, top, "'top'"});
+  const bool cache_looks = GENERATE(true, false);
+  p.play(cache_looks ? step{cached, top, "'top'"} : step{runs, top});
   p.play({runs, "CREATE VIEW stock AS SELECT grams FROM jars"});
   p.play({cached, "SELECT * FROM stock", "250"});
   p.play({runs, "UPDATE jars SET grams = 400"});

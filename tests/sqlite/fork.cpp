@@ -107,6 +107,23 @@ TEST_CASE("a fork while other threads read and write leaves the child no held lo
   CHECK(p.db.query<std::string>("PRAGMA integrity_check").one() == "ok");
 }
 
+TEST_CASE("a child that is forked while memcached is down finds it again by itself") {
+  const pantry p{{engine::sqlite_wal, store::in_process}};
+  memcached_server server;
+  server.stop();
+  const larder::database db{p.data().url(), {.memcached = {server.address()}, .local_bytes = 0}};
+  check_bypassed(db, top, "'top'", "memcached");
+  process child{[&] {
+    db.execute(relabel);
+    expect_cached(db, top, "'high'");
+    return 0;
+  }};
+  CHECK(eventually([&] { return transcript(db.run(top).rows) == "'high'"; }, 30));
+  server.start();
+  CHECK(child.wait() == 0);
+  check_cached(db, top, "'high'");
+}
+
 TEST_CASE("a database in memory becomes two, which share no entries") {
   const world place{{engine::sqlite_wal, GENERATE(store::in_process, store::memcached_alone)}};
   const larder::database db{"sqlite3://:memory:", place.options()};

@@ -3,7 +3,8 @@
 
 // NOLINTBEGIN(bugprone-reserved-identifier): the names are the sanitizer's.
 
-/// A forked child starts its own thread to watch memcached, which TSan forbids by default.
+/// A forked child starts a thread of its own to probe a failed memcached, which TSan forbids by
+/// default.
 extern "C" const char* __tsan_default_options() {
   return "die_after_fork=0";
 }

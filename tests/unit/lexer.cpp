@@ -96,11 +96,15 @@ TEST_CASE("a script is cut at the semicolons that end statements") {
   CHECK_THROWS_WITH(split({"a;\0b", 4}, sqlite), Catch::Contains("NUL byte at offset 2"));
 }
 
+TEST_CASE("a bracket that is left open does not reach into the next statement") {
+  CHECK(tokens_of("a[; b :c", postgresql) == "a|[|;|b|{:c}");
+}
+
 TEST_CASE("placeholders take their arguments by position, by number or by first appearance") {
   CHECK(arguments_of("?, ?, ?") == "012 of 3");
   CHECK(arguments_of(":b, :a, :b") == "010 of 2");
   CHECK(arguments_of("$3, $1, $3") == "202 of 3");
-  for (const char* bad : {"?, :a", "$1, :a", "$0", "?250001", "$99999999999999999999"}) {
+  for (const char* bad : {"?, :a", "$1, :a", "$2, ?1", "$0", "?250001", "$99999999999999999999"}) {
     INFO(bad);
     CHECK_THROWS_AS(arguments_of(bad), larder::usage_error);
   }

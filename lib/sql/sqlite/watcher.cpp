@@ -37,12 +37,12 @@ mark watcher::completed(std::uint64_t quick, bool wal) const {
   return {quick, shared_ ? lasting_mark(quick, wal, path_, *id_) : quick};
 }
 
-void watcher::report(mark before, mark after, const changes& written) const noexcept {
+void watcher::report(mark before, mark after, const changes& written) noexcept {
+  if (!written.everything().empty()) ++schema_changes_;
   listener_->committed(before, after, written);
 }
 
 void watcher::report_in_memory(const changes& written) noexcept {
-  if (!written.everything().empty()) ++schema_changes_;
   const std::uint64_t before = commits_in_memory_++;
   report({before, before}, {before + 1, before + 1}, written);
 }

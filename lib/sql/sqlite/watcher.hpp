@@ -34,7 +34,7 @@ class watcher final : public commit_marks {
 
   /// Completes a quick mark. The file must still be in that state, or in WAL mode its main part.
   [[nodiscard]] mark completed(std::uint64_t quick, bool wal) const;
-  void report(mark before, mark after, const changes& written) const noexcept;
+  void report(mark before, mark after, const changes& written) noexcept;
   void report_in_memory(const changes& written) noexcept;
 
   /// While any suspension lasts, the watcher stays off the file and has no marks to give.
