@@ -145,9 +145,10 @@ std::vector<fault> deal_round(arena& where) {
   for (const fault& each : faults_for(where))
     round.insert(round.end(), each.copies_in_a_round, each);
   std::ranges::shuffle(round, where.luck.engine);
-  const auto outages = std::ranges::stable_partition(round, std::logical_not{}, &fault::is_outage);
+  const auto outages = std::stable_partition(round.begin(), round.end(),
+                                             [](const fault& each) { return !each.is_outage; });
   // Some of the others strike during them.
-  std::shuffle(outages.begin() - 5, round.end(), where.luck.engine);
+  std::shuffle(outages - 5, round.end(), where.luck.engine);
   return round;
 }
 
