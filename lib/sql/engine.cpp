@@ -16,12 +16,12 @@ namespace {
 
 struct engine_kind {
   std::string_view scheme;
-  std::unique_ptr<engine> (*open)(std::string_view rest, engine_settings settings);
+  std::unique_ptr<engine> (*open)(std::string_view rest, const engine_settings& settings);
   void (*install)(std::string_view rest, installation change);
 };
 
-std::unique_ptr<engine> open_sqlite(std::string_view rest, engine_settings settings) {
-  return std::make_unique<sqlite::engine>(rest, std::move(settings));
+std::unique_ptr<engine> open_sqlite(std::string_view rest, const engine_settings& settings) {
+  return std::make_unique<sqlite::engine>(rest, settings);
 }
 
 /// The one place that names the engines.
@@ -54,9 +54,9 @@ const engine_kind& kind_of(std::string_view& url) {
 
 }  // namespace
 
-std::unique_ptr<engine> open_engine(std::string_view url, engine_settings settings) {
+std::unique_ptr<engine> open_engine(std::string_view url, const engine_settings& settings) {
   const engine_kind& chosen = kind_of(url);
-  return chosen.open(url, std::move(settings));
+  return chosen.open(url, settings);
 }
 
 void change_installation(std::string_view url, installation change) {

@@ -55,7 +55,7 @@ class engine {
 
 /// Throws `usage_error` for a URL that names no engine of this build. No message shows the URL
 /// past its scheme, since it may hold a password.
-std::unique_ptr<engine> open_engine(std::string_view url, engine_settings settings);
+std::unique_ptr<engine> open_engine(std::string_view url, const engine_settings& settings);
 
 enum class installation { add, remove };
 

@@ -235,6 +235,7 @@ bool connection::takes_bytes(const statement& sql, std::size_t argument) {
   return false;
 }
 
+// NOLINTNEXTLINE(misc-no-recursion): once at most.
 plan connection::analyse(const statement& sql) {
   // Locks pile up in a transaction, and would be taken for the statement's.
   if (!line_.is_idle()) return connection{source_, schema_, user_}.analyse(sql);

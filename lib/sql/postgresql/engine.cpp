@@ -38,7 +38,7 @@ class engine final : public sql::engine {
 
 }  // namespace
 
-std::unique_ptr<sql::engine> open(std::string_view rest, engine_settings settings) {
+std::unique_ptr<sql::engine> open(std::string_view rest, const engine_settings& settings) {
   return std::make_unique<engine>(rest, settings.user);
 }
 

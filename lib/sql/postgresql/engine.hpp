@@ -8,7 +8,7 @@
 namespace larder::sql::postgresql {
 
 /// `rest` is the URL after its scheme. Throws `usage_error` if larder is not installed there.
-std::unique_ptr<sql::engine> open(std::string_view rest, engine_settings settings);
+std::unique_ptr<sql::engine> open(std::string_view rest, const engine_settings& settings);
 
 void install(std::string_view rest, installation change);
 
