@@ -24,6 +24,9 @@ struct flavour {
   /// A blob is the id of a large object, not the bytes of a cell.
   bool has_large_objects = false;
 
+  /// A string that is bound as bytes is in one of the server's forms for them, such as `\x00ff`.
+  bool spells_out_bytes = false;
+
   /// The server reports on each statement: a select affects the rows that it returns, a statement
   /// with no count affects -1, and an empty one is no error.
   bool has_server = false;

@@ -3,6 +3,7 @@
 #include "core/caller.hpp"
 #include "core/recording.hpp"
 #include "core/writes.hpp"
+#include "soci_backend/flat_rows.hpp"
 
 #include <tuple>
 
@@ -12,17 +13,17 @@ link::link(std::shared_ptr<core::context> database)
     : database_{std::move(database)},
       habits_{database_->engine->rules().postgresql_tokens ? postgresql_flavour : sqlite_flavour} {
   const core::caller from{{database_.get()}};
-  core::pool& source = database_->connections;
-  auto talk = std::make_unique<core::conversation>(source, !source.has_one_connection());
-  talk->connection();
-  talk->settle();
-  talk_ = std::move(talk);
+  talk_ = core::conversation::for_session(database_->connections);
 }
 
 void link::close() noexcept {
   if (!database_) return;
   const base::call_guard guard;
-  if (database_->abandoned) std::ignore = talk_.release();
+  if (database_->abandoned) {
+    for (auto& each : cursors_) std::ignore = each.release();
+    std::ignore = talk_.release();
+  }
+  cursors_.clear();
   talk_.reset();
   parsed_.clear();
   database_.reset();
@@ -69,20 +70,19 @@ void link::lend(detail::function_ref<void(soci::session&)> use) {
   from.with_connection([&](sql::connection& on) { use(on.native()); });
 }
 
-void link::finish(std::unique_ptr<sql::cursor>& rest) noexcept {
+sql::cursor* link::hold(std::unique_ptr<sql::cursor> rest) {
+  return rest ? cursors_.emplace_back(std::move(rest)).get() : nullptr;
+}
+
+void link::finish(const sql::cursor* rest) noexcept {
   const base::call_guard guard;
-  if (database_ && database_->abandoned) {
-    std::ignore = rest.release();
-    return;
-  }
-  rest.reset();
-  if (database_ && !is_lent_) talk_->settle();
+  if (!database_ || database_->abandoned) return;
+  std::erase_if(cursors_, [&](const auto& each) { return each.get() == rest; });
+  if (!is_lent_) talk_->settle();
 }
 
 value first_cell(const detail::row_set& rows) {
-  detail::reader in{rows.bytes.view()};
-  for (std::size_t i = 0; i < 2 * rows.column_count; ++i) in.next();
-  return in.next();
+  return detail::reader{flat_rows{rows}.cells}.next();
 }
 
 }  // namespace larder::soci_backend

@@ -8,8 +8,11 @@
 #include "soci_backend/parsed_query.hpp"
 #include "sql/statement_cache.hpp"
 
+#include <array>
+#include <cstdint>
 #include <memory>
 #include <string_view>
+#include <vector>
 
 namespace larder::soci_backend {
 
@@ -44,16 +47,24 @@ class link {
   /// Calls `use` with the session beneath.
   void lend(detail::function_ref<void(soci::session&)> use);
 
-  /// Ends a cursor of this connection, whatever has become of the session.
-  void finish(std::unique_ptr<sql::cursor>& rest) noexcept;
+  /// The hash of a request that was too large to cache when it last ran is kept in its slot, so
+  /// that the next run streams from its first row.
+  std::uint64_t& too_large_slot(std::uint64_t hash) { return too_large_[hash % too_large_.size()]; }
+
+  /// Holds a cursor of this connection until `finish` or `close`, after which others may be using
+  /// the connection. Null for null.
+  sql::cursor* hold(std::unique_ptr<sql::cursor> rest);
+  void finish(const sql::cursor* rest) noexcept;
 
  private:
   void take_care();
 
   std::shared_ptr<core::context> database_;
   std::unique_ptr<core::conversation> talk_;
+  std::vector<std::unique_ptr<sql::cursor>> cursors_;
   const flavour& habits_;
   sql::statement_cache<const parsed_query> parsed_;
+  std::array<std::uint64_t, 64> too_large_{};
   bool needs_care_ = false;  // It is closed, or has ever been lent.
   bool is_lent_ = false;
 };

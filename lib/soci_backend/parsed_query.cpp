@@ -1,5 +1,6 @@
 #include "soci_backend/parsed_query.hpp"
 
+#include "base/hash.hpp"
 #include "sql/lexer.hpp"
 
 #include <fmt/core.h>
@@ -70,6 +71,9 @@ parsed_query::parsed_query(core::context& database, const flavour& habits,
   }
   known = database.known.single(text);
   is_blank = !known && sql::split(text, rules).statements.empty();
+  if (!is_select()) return;
+  const auto whole = base::sha256({text});
+  digest = {whole[0], whole[1]};
 }
 
 }  // namespace larder::soci_backend

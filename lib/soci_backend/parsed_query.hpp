@@ -3,6 +3,8 @@
 #include "core/context.hpp"
 #include "soci_backend/flavour.hpp"
 
+#include <array>
+#include <cstdint>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -26,6 +28,9 @@ struct parsed_query {
   /// Null if the text holds several statements, or none.
   std::shared_ptr<const core::known_statement> known;
   bool is_blank = false;
+
+  /// Of a select's text. It stands for the text in keys, which keeps a hit to fewer cache lines.
+  std::array<std::uint64_t, 2> digest{};
 };
 
 }  // namespace larder::soci_backend

@@ -53,6 +53,7 @@ std::string postgresql_text_of(const value& cell, std::string_view declared, boo
 constinit const flavour postgresql_flavour{
     .binds_by_occurrence = true,
     .has_large_objects = true,
+    .spells_out_bytes = true,
     .has_server = true,
     .call_prefix = "select ",
     .next_sequence_value_query = "SELECT nextval($1::text::regclass)",

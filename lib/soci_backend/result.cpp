@@ -1,5 +1,6 @@
 #include "soci_backend/result.hpp"
 
+#include "base/hash.hpp"
 #include "core/quick_hit.hpp"
 #include "core/reads.hpp"
 #include "core/writes.hpp"
@@ -9,89 +10,108 @@ namespace {
 
 constexpr std::size_t streamed_part = std::size_t{64} << 10U;
 
-/// Entries stay in the flat form, since only `into` knows the types that are wanted.
-detail::decoded keep_flat(const detail::row_set& rows) {
-  return {std::make_shared<const detail::row_set>(rows), sizeof rows + rows.bytes.size()};
-}
-
-const detail::row_set& rows_in(const detail::object& kept) {
-  return *static_cast<const detail::row_set*>(kept.get());
-}
-
 }  // namespace
 
 void result::clear() noexcept {
-  if (own_.rest) link_.finish(own_.rest);
+  if (rest_ != nullptr) link_.finish(std::exchange(rest_, nullptr));
   shared_.reset();
   spent_.clear();
   headings_ = {};
   unread_ = detail::reader{{}};
   column_count_ = rows_left_ = batch_size_ = 0;
-  changed_ = 0;
+  own_.changed = 0;
 }
 
 void result::run(const parsed_query& query, std::string_view request, std::string_view arguments) {
   const detail::route to = link_.route();
   const core::glance first =
       query.is_select()
-          ? core::quick_hit(to, {detail::shape_of<keep_flat>().id(), request}, shared_)
+          ? core::quick_hit(to, {detail::shape_of<flat_rows::keep>().id(), request}, shared_)
           : core::glance::look_further;
   if (first != core::glance::hit) {
     run_further(to, query, request, arguments, first == core::glance::shadow);
   }
-  start_on(shared_ ? rows_in(shared_) : own_.rows);
+  start_on(shared_ ? flat_rows::in(shared_) : flat_rows{own_.rows});
 }
 
 void result::run_further(detail::route to, const parsed_query& query, std::string_view request,
                          std::string_view arguments, bool shadow) {
   core::caller from{to};
   const core::bound_sql sql{query.text, arguments, query.parameters.size()};
-  // A cursor keeps its connection, so where all share one it is the last resort.
-  const std::size_t part = to.context->connections.has_one_connection()
-                               ? to.context->settings.max_entry_bytes + 1
-                               : streamed_part;
-  if (query.is_select() && !to.conversation->in_transaction()) {
-    const detail::shape& form = detail::shape_of<keep_flat>();
-    core::read_result found = core::read(from, {form, {form.id(), request}, sql, {}, shadow, part});
-    shared_ = std::move(found.value);
-    own_.rest = std::move(found.rest);
-    changed_ = found.changed;
-    return;
-  }
   own_ = {};
-  if (query.known) {
-    const std::string_view reason =
-        query.is_select() ? core::view_for(from).bypass : "it is not a select";
-    core::run_uncached(from, *query.known,
-                       {.sql = query.known->sql, .arguments = arguments, .stream_after = part},
-                       reason, own_);
-  } else {
+  if (!query.known) {
     core::run_script(from, sql, own_);
+  } else if (!query.is_select()) {
+    core::run_uncached(from, *query.known, {query.known->sql, arguments}, "it is not a select",
+                       own_);
+  } else {
+    // A cursor keeps its connection, so where all share one it is the last resort.
+    const std::size_t part = to.context->connections.has_one_connection()
+                                 ? to.context->settings.max_entry_bytes + 1
+                                 : streamed_part;
+    const detail::shape& form = detail::shape_of<flat_rows::keep>();
+    run_select(from, {form, {form.id(), request}, sql, {}, shadow, part}, query);
   }
-  changed_ = own_.changed;
 }
 
-void result::start_on(const detail::row_set& rows) {
-  headings_ = rows.bytes.view();
+void result::run_select(core::caller& from, const core::sql_read& request,
+                        const parsed_query& query) {
+  request_hash_ = base::hash(request.key.bytes);
+  size_limit_ = from.database().settings.max_entry_bytes;
+  std::string_view bypass;
+  if (from.talk().in_transaction()) {
+    bypass = core::view_for(from).bypass;
+  } else if (link_.too_large_slot(request_hash_) == request_hash_) {
+    bypass = "the result is over max_entry_bytes";
+  }
+  if (bypass.empty()) {
+    core::read_result found = core::read(from, request);
+    shared_ = std::move(found.value);
+    own_.rest = std::move(found.rest);
+    own_.changed = found.changed;
+  } else {
+    core::run_uncached(from, *query.known,
+                       {.sql = query.known->sql,
+                        .arguments = request.sql.arguments,
+                        .stream_after = request.stream_after},
+                       bypass, own_);
+  }
+  rest_ = link_.hold(std::move(own_.rest));
+  bytes_read_ = shared_ ? flat_rows::in(shared_).size() : own_.rows.bytes.size();
+  note_size();
+}
+
+void result::note_size() {
+  std::uint64_t& slot = link_.too_large_slot(request_hash_);
+  if (bytes_read_ > size_limit_) {
+    slot = request_hash_;
+  } else if (rest_ == nullptr && slot == request_hash_) {
+    slot = 0;
+  }
+}
+
+void result::start_on(const flat_rows& rows) {
+  headings_ = rows.headings;
   column_count_ = rows.column_count;
   rows_left_ = rows.row_count;
-  unread_ = detail::reader{headings_};
-  for (std::size_t i = 0; i < 2 * column_count_; ++i) unread_.next();
+  unread_ = detail::reader{rows.cells};
 }
 
 bool result::read_on() {
-  if (!own_.rest) return false;
+  if (rest_ == nullptr) return false;
   const core::caller from{link_.route()};
   auto part = std::make_shared<detail::row_set>();
   bool more = false;
   const base::scope_exit at_the_end{[&] {
-    if (!more) link_.finish(own_.rest);
+    if (!more) link_.finish(std::exchange(rest_, nullptr));
+    note_size();
   }};
-  more = own_.rest->fetch(*part, streamed_part);
+  more = rest_->fetch(*part, streamed_part);
   if (!more) return false;
+  bytes_read_ += flat_rows{*part}.cells.size();
   if (batch_size_ > 0) spent_.push_back(std::move(shared_));
+  start_on(flat_rows{*part});
   shared_ = std::move(part);
-  start_on(rows_in(shared_));
   return true;
 }
 

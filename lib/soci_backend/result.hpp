@@ -3,6 +3,8 @@
 #include <larder/detail/buffer.hpp>
 #include <larder/detail/shape.hpp>
 
+#include "core/reads.hpp"
+#include "soci_backend/flat_rows.hpp"
 #include "soci_backend/link.hpp"
 
 #include <cstddef>
@@ -48,17 +50,20 @@ class result {
   [[nodiscard]] detail::reader cells_at_hand() const { return unread_; }
   [[nodiscard]] std::size_t rows_at_hand() const { return rows_left_; }
 
-  [[nodiscard]] std::int64_t changed() const { return changed_; }
+  [[nodiscard]] std::int64_t changed() const { return own_.changed; }
 
  private:
   void run_further(detail::route to, const parsed_query& query, std::string_view request,
                    std::string_view arguments, bool shadow);
-  void start_on(const detail::row_set& rows);
+  void run_select(core::caller& from, const core::sql_read& request, const parsed_query& query);
+  void start_on(const flat_rows& rows);
   bool read_on();
+  void note_size();
 
   link& link_;
-  detail::object shared_;  // a `row_set`
+  detail::object shared_;  // what holds the rows at hand, unless `own_` does
   sql::outcome own_;
+  sql::cursor* rest_ = nullptr;        // held by `link_`
   std::vector<detail::object> spent_;  // earlier parts of a stream that the batch points into
 
   std::string_view headings_;
@@ -67,7 +72,11 @@ class result {
   std::size_t rows_left_ = 0;
   std::vector<value> batch_;
   std::size_t batch_size_ = 0;
-  std::int64_t changed_ = 0;
+
+  // Of the last select that went past the quick hit.
+  std::uint64_t request_hash_ = 0;
+  std::size_t size_limit_ = 0;
+  std::size_t bytes_read_ = 0;
 };
 
 }  // namespace larder::soci_backend

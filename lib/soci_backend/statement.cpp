@@ -1,6 +1,7 @@
 #include "soci_backend/statement.hpp"
 
 #include "core/reads.hpp"
+#include "soci_backend/bytea.hpp"
 #include "soci_backend/columns.hpp"
 #include "soci_backend/intos.hpp"
 
@@ -11,6 +12,7 @@ statement::statement(std::shared_ptr<link> source)
 
 void statement::prepare(const std::string& text, soci::details::statement_type use) {
   rows_.clear();
+  runs_ = 0;
   query_ = link_->parse(text);
   arguments_.bind_to(query_.get());
   // One that runs once meets any error at once anyway.
@@ -27,6 +29,7 @@ void statement::check_with_database() {
       return;
     }
   }
+  from.with_connection([&](sql::connection& on) { on.prepare(query_->known->sql); });
 }
 
 void statement::run() {
@@ -43,10 +46,12 @@ void statement::run() {
   for (std::size_t i = 0; i < runs_; ++i) {
     rows_.clear();
     request_.clear();
-    if (query_->is_select()) request_.put_text(query_->text);
-    const std::size_t start = request_.size();
+    request_.put_word(query_->digest);
     arguments_.put(request_, i);
-    rows_.run(*query_, request_.view(), request_.view().substr(start));
+    if (link_->habits().spells_out_bytes) {
+      decode_bytea_arguments(*link_, *query_, request_, sizeof query_->digest);
+    }
+    rows_.run(*query_, request_.view(), request_.view().substr(sizeof query_->digest));
     affected_ += affected_by_last_run();
   }
 }
@@ -54,6 +59,7 @@ void statement::run() {
 long long statement::affected_by_last_run() const {
   if (rows_.changed() != 0 || !link_->habits().has_server) return rows_.changed();
   if (query_->is_select()) return static_cast<long long>(rows_.rows_at_hand());
+  if (query_->is_blank) return -1;
   return query_->known && query_->known->sql.action != sql::verb::change ? -1 : 0;
 }
 
@@ -65,6 +71,7 @@ statement::exec_fetch_result statement::execute(int number) {
 }
 
 statement::exec_fetch_result statement::fetch(int number) {
+  if (runs_ == 0) run();  // SQLite's backend needs no `execute` first.
   const auto wanted = static_cast<std::size_t>(number);
   rows_.next_batch(wanted);
   return rows_.batch_size() == wanted ? ef_success : ef_no_data;

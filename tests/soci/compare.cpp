@@ -1,6 +1,9 @@
 #include "compare.hpp"
 
 #include <soci/sqlite3/soci-sqlite3.h>
+#ifdef LARDER_WITH_POSTGRESQL
+#include <soci/postgresql/soci-postgresql.h>
+#endif
 #include <catch2/catch.hpp>
 
 namespace differential {
@@ -39,6 +42,10 @@ void transcript::error_of(const std::function<void()>& attempt) {
     FAIL("it did not fail, after line " << lines.size());
   } catch (const soci::sqlite3_soci_error& problem) {
     (*this)("SQLite", problem.result(), static_cast<int>(problem.get_error_category()));
+#ifdef LARDER_WITH_POSTGRESQL
+  } catch (const soci::postgresql_soci_error& problem) {
+    (*this)("PostgreSQL", problem.sqlstate(), static_cast<int>(problem.get_error_category()));
+#endif
   } catch (const soci::soci_error& problem) {
     (*this)("SOCI", static_cast<int>(problem.get_error_category()));
   }

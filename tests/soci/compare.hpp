@@ -45,7 +45,7 @@ class transcript {
 
 using program = std::function<void(soci::session& sql, transcript& saw)>;
 
-/// One engine with the in-process tier, and the same with memcached alone.
+/// Each engine with the in-process tier, and SQLite with memcached.
 const std::vector<support::setup>& setups();
 
 /// A world with the table `item`, which has five rows. All but the key are NULL in the last.

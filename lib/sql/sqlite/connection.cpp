@@ -72,6 +72,14 @@ void connection::run(const call& request, outcome& result) {
   result.rest = open_->streams.open(std::move(code));
 }
 
+void connection::prepare(const statement& sql) {
+  if (sql.action != verb::definition && sql.action != verb::other) {
+    compile(sql);
+  } else if (pragma_set_by(sql).empty()) {
+    const compiled once{*open_->native, sql};
+  }
+}
+
 std::shared_ptr<compiled> connection::compile(const statement& sql) {
   return open_->statements.get(sql.text,
                                [&] { return std::make_shared<compiled>(*open_->native, sql); });
@@ -184,6 +192,12 @@ soci::session& connection::native() {
   digest_.reset();
   open_->writes.written().add_everything(natively);
   return open_->native->session();
+}
+
+void connection::swap_last_insert_id(std::int64_t& id) {
+  if (!open_) return;
+  sqlite3* native = open_->native->native();
+  sqlite3_set_last_insert_rowid(native, std::exchange(id, sqlite3_last_insert_rowid(native)));
 }
 
 connection_state connection::state() {

@@ -26,6 +26,7 @@ class connection final : public sql::connection {
   ~connection() override;
 
   void run(const call& request, outcome& result) override;
+  void prepare(const statement& sql) override;
   plan analyse(const statement& sql) override;
   std::shared_ptr<const table_info> describe(std::string_view name) override;
   std::vector<std::string> table_names() override;
@@ -33,6 +34,7 @@ class connection final : public sql::connection {
   [[nodiscard]] bool in_transaction() const override;
   [[nodiscard]] bool is_streaming() const override;
   soci::session& native() override;
+  void swap_last_insert_id(std::int64_t& id) override;
   connection_state state() override;
   [[nodiscard]] bool usable() const override { return open_ != nullptr; }
 
