@@ -41,7 +41,8 @@ void report::ReportRuns(const std::vector<Run>& runs) {
     if (run.run_type != Run::RT_Iteration || run.error_occurred) continue;
     const std::string& name = run.run_name.function_name;
     samples_[name].push_back(run.real_accumulated_time / static_cast<double>(run.iterations));
-    for (const auto& [label, count] : run.counters) samples_[name + ':' + label].push_back(count);
+    for (const auto& [label, count] : run.counters)
+      samples_[fmt::format("{}:{}", name, label)].push_back(count);
   }
   const std::string& name = runs.front().run_name.function_name;
   if (runs.front().run_type == Run::RT_Iteration && median(name)) {

@@ -130,15 +130,17 @@ void add_hit_ratio(const char* through, player::way way, bool scoped) {
 /// Registers the time of a read and the time of any operation, with the scope, at steady state.
 void add_speed(const std::string& name, player::way way, store cache) {
   struct running {
+    running(player::way chosen, store kept_in) : through{chosen, kept_in, true} {}
+
     player through;
-    trace steps{};
+    trace steps;
   };
   const auto shared = std::make_shared<std::unique_ptr<running>>();
   for (const bool reads_only : {true, false}) {
     add((reads_only ? "workload/reads, " : "workload/whole, ") + name,
         [=](benchmark::State& state) {
           if (!*shared) {
-            *shared = std::unique_ptr<running>{new running{player{way, cache, true}}};
+            *shared = std::make_unique<running>(way, cache);
             for (const operation& step : (*shared)->steps.take(400'000))
               (*shared)->through.play(step);
           }

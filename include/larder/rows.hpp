@@ -46,10 +46,14 @@ class LARDER_API row {
   const value& operator[](std::string_view name) const { return first_[index_of(name)]; }
 
   /// The same cell as a `T`. Throws `conversion_error` if it does not fit.
-  template <class T, class Column>
-  [[nodiscard]] T get(const Column& column) const {
-    const std::size_t index = index_of(column);
-    return detail::convert<T>(first_[index], {}, grid_->columns[index].name);
+  template <class T>
+  [[nodiscard]] T get(std::size_t position) const {
+    const value& cell = (*this)[position];
+    return detail::convert<T>(cell, {}, grid_->columns[position].name);
+  }
+  template <class T>
+  [[nodiscard]] T get(std::string_view name) const {
+    return get<T>(index_of(name));
   }
 
  private:

@@ -150,7 +150,8 @@ TEST_CASE("remember takes strings, scalars, structs, containers and JSON types")
   blog b{{engine::sqlite_wal, GENERATE(store::in_process, store::memcached_alone)}};
   const auto round_trips = [&](auto original) {
     fragment same{b.db, "one name for all types", [&] { return original; }};
-    return same() == original && same() == original && same.runs == 1;
+    const bool on_a_miss = same() == original;
+    return on_a_miss && same() == original && same.runs == 1;
   };
   CHECK(round_trips(std::string{"\xff\0a", 3}));
   CHECK(round_trips(UINT64_MAX));
