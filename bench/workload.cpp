@@ -127,7 +127,8 @@ void add_hit_ratio(const char* through, player::way way, bool scoped) {
   counter("Workload: " + label, name, "points under the ideal", 1);
 }
 
-/// Registers the time of a read and the time of any operation, with the scope, at steady state.
+/// Registers the time of a read and the time of any operation, with the scope, at steady state:
+/// every key has been read, and 200,000 operations have run since.
 void add_speed(const std::string& name, player::way way, store cache) {
   struct running {
     running(player::way chosen, store kept_in) : through{chosen, kept_in, true} {}
@@ -141,7 +142,11 @@ void add_speed(const std::string& name, player::way way, store cache) {
         [=](benchmark::State& state) {
           if (!*shared) {
             *shared = std::make_unique<running>(way, cache);
-            for (const operation& step : (*shared)->steps.take(400'000))
+            for (std::int64_t id = 1; id <= user_count; ++id) {
+              (*shared)->through.play({kind::read_user, id, 0});
+              (*shared)->through.play({kind::read_posts, id, 0});
+            }
+            for (const operation& step : (*shared)->steps.take(200'000))
               (*shared)->through.play(step);
           }
           constexpr std::size_t batch = 40'000;

@@ -209,6 +209,9 @@ constexpr std::string_view type_name() {
 
 template <class T>
 T convert(const value& cell, std::string_view owner, std::string_view column) {
+  if constexpr (std::same_as<T, std::string>) {
+    if (cell.type() == kind::text) return T{cell.bytes()};  // The usual case, with no move.
+  }
   auto converted = get<T>(cell);
   if (!converted) refuse_cell(cell, owner, column, type_name<T>());
   return std::move(*converted);

@@ -3,6 +3,8 @@
 #include "base/hash.hpp"
 #include "base/text.hpp"
 
+#include <algorithm>
+
 namespace larder::cache {
 namespace {
 
@@ -46,6 +48,10 @@ void generations::seed_if_missing(store::batch& requests, const counter& source)
   const std::uint64_t seed = fresh_generation();
   requests.send(source.id(), {store::verb::add, key, std::to_string(seed)});
   place->second = {seed, requests.get(source.id(), key), true};
+}
+
+bool generations::awaits_any() const {
+  return std::ranges::any_of(known_, [](const auto& each) { return each.second.awaited; });
 }
 
 void generations::collect(store::batch& requests) {

@@ -30,6 +30,8 @@ class generations {
   /// for it again, since another reader may get there first. Does nothing for any other.
   void seed_if_missing(store::batch& requests, const counter& source);
 
+  [[nodiscard]] bool awaits_any() const;
+
   /// Takes the answers, once the batch has run.
   void collect(store::batch& requests);
 

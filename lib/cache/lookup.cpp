@@ -27,7 +27,8 @@ void lookup::run() {
     for (progress& step : steps_) {
       if (open(step)) round == 1 ? ask_first(requests, step) : ask_again(requests, step);
     }
-    const bool answered = requests.run();
+    const bool entries_only = round == 1 && !current_.awaits_any();
+    const bool answered = entries_only ? requests.run_unproven() : requests.run();
     if (answered) current_.collect(requests);
     for (progress& step : steps_) {
       if (!open(step)) continue;

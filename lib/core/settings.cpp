@@ -79,7 +79,8 @@ table_limits::table_limits(const options& settings, const sql::dialect& rules,
       const std::string name = rules.fold(each.first);
       return name == rules.fold(table->name) || name == rules.fold(table->bare_name());
     });
-    const table_options given = own != settings.tables.end() ? own->second : table_options{};
+    static const table_options none;
+    const table_options& given = own != settings.tables.end() ? own->second : none;
     ttl = std::min(ttl, given.ttl.value_or(settings.ttl));
     max_staleness = std::min(max_staleness, given.max_staleness.value_or(settings.max_staleness));
     is_uncached = is_uncached || given.ttl.value_or(forever) == 0ms;

@@ -65,6 +65,7 @@ void batch::plan_wave(lane& share) {
   share.increments =
       increments > 0 ? std::make_unique<receipt>(servers_.prefix_, share.wave()) : nullptr;
   if (share.increments) share.increments->ask(share.wave_items);
+  if (!asks_for_token_) return;
   // An error can look like a miss. The token, asked last, proves that the whole reply is real, and
   // that it comes from the server that the fleet means.
   share.token.key = servers_.token_key_;
@@ -126,7 +127,7 @@ bool batch::finish_wave(std::size_t member) {
   share.commands_done += share.wave_commands;
   share.wave_items.clear();
   if (share.increments) share.increments->remove_doubtful(share.commands);
-  if (share.token.found && share.token.value == token) return true;
+  if (!asks_for_token_ || (share.token.found && share.token.value == token)) return true;
   servers_.events_.cache_error(
       fmt::format("memcached {} was restarted or flushed", servers_.servers_[server].where.text));
   servers_.identify(server);

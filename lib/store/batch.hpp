@@ -31,6 +31,13 @@ class batch {
   /// to have incremented is deleted instead.
   [[nodiscard]] bool run();
 
+  /// Like `run`, for gets of items that prove themselves. It does not ask for the token, so a key
+  /// that was not found may be there.
+  [[nodiscard]] bool run_unproven() {
+    asks_for_token_ = false;
+    return run();
+  }
+
   /// Like `run`, but does not wait for the servers if there is little to send. Not for `incr`.
   void post();
 
@@ -65,6 +72,7 @@ class batch {
   const fleet& fleet_;
   std::vector<lane> lanes_;
   std::vector<item> items_;
+  bool asks_for_token_ = true;
 };
 
 }  // namespace larder::store

@@ -147,7 +147,7 @@ class LARDER_API reader {
     return result;
   }
 
-  value next() {
+  [[gnu::always_inline]] value next() {
     switch (word<tag>()) {
       case tag::null:
         return {};
