@@ -36,6 +36,8 @@ endif()
 if(testing)
   enable_testing()
   add_subdirectory(tests)
+elseif(LARDER_BUILD_BENCH)
+  add_subdirectory(tests/torture)  # A full run needs the optimised library.
 endif()
 if(LARDER_BUILD_EXAMPLES)
   add_subdirectory(examples)

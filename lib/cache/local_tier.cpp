@@ -3,6 +3,7 @@
 #include "base/loan.hpp"
 
 #include <thread>
+#include <utility>
 
 namespace larder::cache {
 namespace {

@@ -1,6 +1,7 @@
 #include "cache/lookup.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace larder::cache {
 namespace {

@@ -4,6 +4,8 @@
 #include "cache/generations.hpp"
 #include "cache/lookup.hpp"
 
+#include <utility>
+
 namespace larder::cache {
 namespace {
 

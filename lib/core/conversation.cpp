@@ -2,6 +2,8 @@
 
 #include <larder/errors.hpp>
 
+#include <utility>
+
 namespace larder::core {
 
 std::unique_ptr<conversation> conversation::for_session(pool& source) {

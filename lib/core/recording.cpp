@@ -3,6 +3,7 @@
 #include "core/thread_state.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace larder::core {
 namespace {

@@ -5,6 +5,7 @@
 #include "core/context.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace larder::core {
 

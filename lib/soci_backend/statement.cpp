@@ -5,6 +5,8 @@
 #include "soci_backend/columns.hpp"
 #include "soci_backend/intos.hpp"
 
+#include <utility>
+
 namespace larder::soci_backend {
 
 statement::statement(std::shared_ptr<link> source)

@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 #include <soci/postgresql/soci-postgresql.h>
 
+#include <utility>
+
 namespace postgresql {
 namespace {
 

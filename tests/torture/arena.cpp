@@ -3,6 +3,7 @@
 #include "torture/rows.hpp"
 
 #include <deque>
+#include <utility>
 
 namespace torture {
 namespace {

@@ -10,6 +10,8 @@
 
 #include <soci/postgresql/soci-postgresql.h>
 
+#include <utility>
+
 namespace larder::sql::postgresql {
 namespace {
 

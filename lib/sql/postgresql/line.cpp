@@ -8,6 +8,8 @@
 #include <soci/postgresql/soci-postgresql.h>
 #include <unistd.h>
 
+#include <utility>
+
 namespace larder::sql::postgresql {
 
 exchange::exchange(std::string_view url_rest) : connect_string_{connect_string(url_rest)} {}

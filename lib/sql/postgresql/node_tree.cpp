@@ -2,6 +2,7 @@
 
 #include "base/text.hpp"
 
+#include <utility>
 #include <vector>
 
 namespace larder::sql::postgresql {

@@ -9,6 +9,7 @@
 #include <fmt/core.h>
 
 #include <unordered_map>
+#include <utility>
 
 namespace larder::sql::postgresql {
 namespace {

@@ -4,6 +4,8 @@
 #include "sql/postgresql/pipeline.hpp"
 #include "sql/postgresql/values.hpp"
 
+#include <utility>
+
 namespace larder::sql::postgresql {
 namespace {
 
