@@ -5,7 +5,10 @@
 
 #include "shop.hpp"
 
-int main() {
+int main() try {
   soci::session sql{soci::sqlite3, ":memory:"};
   run_shop(sql);
+} catch (const std::exception& problem) {
+  std::cerr << problem.what() << '\n';
+  return 1;
 }

@@ -22,11 +22,11 @@ local_tier::~local_tier() {
       unlinked_.entries.emplace_back(entry);
     }
   }
-  waiting_.push_back(std::move(unlinked_));
-  destroy({std::move_iterator{waiting_.begin()}, std::move_iterator{waiting_.end()}});
+  release_values({&unlinked_, 1});
+  for (retired& batch : waiting_) release_values({&batch, 1});
 }
 
-void local_tier::destroy(std::vector<retired> unreachable) {
+void local_tier::release_values(std::span<retired> unreachable) {
   std::vector<detail::object> values;
   for (retired& batch : unreachable) {
     values.reserve(values.size() + batch.entries.size());
@@ -97,7 +97,7 @@ bool local_tier::insert(local_entry::owner entry) {
   if (queues_.size() > buckets_.load()->size()) grow();
   std::vector<retired> unreachable = collect();
   lock.unlock();
-  if (!unreachable.empty()) destroy(std::move(unreachable));
+  if (!unreachable.empty()) release_values(unreachable);
   return true;
 }
 

@@ -10,6 +10,7 @@
 #include <deque>
 #include <memory>
 #include <mutex>
+#include <span>
 #include <vector>
 
 namespace larder::cache {
@@ -87,7 +88,7 @@ class local_tier {
   void retire(local_entry& entry);
   void grow();
   [[nodiscard]] std::vector<retired> collect();
-  static void destroy(std::vector<retired> unreachable);
+  static void release_values(std::span<retired> unreachable);
 
   // Random, so that strangers cannot aim their keys at one bucket.
   const std::uint64_t seed_ = base::random_word();

@@ -1,5 +1,7 @@
 #include "random_sql.hpp"
 
+#include <fmt/core.h>
+
 namespace property {
 
 std::string random_sql::pick(std::initializer_list<std::string_view> choices) {
@@ -58,11 +60,11 @@ std::vector<std::string> random_sql::schema() {
     const bool added_later = style == 0;
     std::string columns = shape;
     if (!added_later) columns.insert(columns.find(", b"), ", " + third);
-    all.push_back("CREATE TABLE " + table + columns);
+    all.push_back(fmt::format("CREATE TABLE {}{}", table, columns));
     for (int row = 0; row < 3; ++row) {
       all.push_back(expand("INSERT INTO " + table + "(a, b) VALUES (<value>, <value>)"));
     }
-    if (added_later) all.push_back("ALTER TABLE " + table + " ADD " + third);
+    if (added_later) all.push_back(fmt::format("ALTER TABLE {} ADD {}", table, third));
   }
   all.push_back(expand("CREATE VIEW v AS SELECT b AS a, c AS b, a AS c FROM <table>"));
   all.push_back(definition());
@@ -96,10 +98,11 @@ std::string random_sql::transaction_control() {
 }
 
 std::string random_sql::definition() {
+  constexpr std::string_view updating_trigger =
+      "CREATE TRIGGER g AFTER INSERT ON t BEGIN "
+      "UPDATE <table> SET <col> = new.<col> WHERE <one row>; END";
   return expand(
-      pick({"CREATE UNIQUE INDEX i ON <table>(<col>)", "DROP INDEX i",
-            "CREATE TRIGGER g AFTER INSERT ON t BEGIN "
-            "UPDATE <table> SET <col> = new.<col> WHERE <one row>; END",
+      pick({"CREATE UNIQUE INDEX i ON <table>(<col>)", "DROP INDEX i", updating_trigger,
             "CREATE TRIGGER h BEFORE DELETE ON u BEGIN DELETE FROM t WHERE a = old.b; END",
             "ALTER TABLE <table> ADD d DEFAULT <value>", "VACUUM",
             "DROP VIEW v; CREATE VIEW v AS SELECT a, b, c FROM <table>"}));

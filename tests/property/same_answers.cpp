@@ -83,7 +83,7 @@ TEST_CASE("random schemas, statements and transactions give the same answers wit
   std::size_t hits_after_writes = 0;
   property::holds(chosen.cache == store::in_process ? 60 : 15, [&] {
     twins both{chosen};
-    const std::uint64_t salt = static_cast<std::uint64_t>(chosen.cache);
+    const auto salt = static_cast<std::uint64_t>(chosen.cache);
     random_sql fixed{*seeds + salt};
     for (const std::string& sql : fixed.schema()) both.write(sql);
     std::vector<std::pair<std::string, std::string>> selects(12);
