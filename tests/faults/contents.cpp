@@ -137,7 +137,7 @@ TEST_CASE("a full server that refuses the ledger leaves the in-process tier work
   const auto reader = s.open_on({server.address()}, tier::on);
   const auto writer = s.open_on({server.address()});
   REQUIRE(s.comes_to_hit(reader, 10));
-  for (const std::size_t size : {1, 40, 70, 110, 160}) fill_up(server, 10, size);
+  for (const std::size_t size : {1U, 40U, 70U, 110U, 160U}) fill_up(server, 10, size);
 
   const auto before = reader.stats();
   for (int count = 11; count <= 13; ++count) {

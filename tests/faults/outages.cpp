@@ -185,7 +185,7 @@ TEST_CASE("invalidate_namespace throws while a server is missing, and holds once
   outside_the_database = 2;
   REQUIRE(read() == 1);
 
-  proxy& cut = nodes.at(GENERATE(0, 1)).way;
+  proxy& cut = nodes.at(GENERATE(0U, 1U)).way;
   cut.set(proxy::mode::hang_up);
   CHECK_THROWS_AS(writer.invalidate_namespace("feeds"), larder::cache_error);
   cut.set(proxy::mode::pass);

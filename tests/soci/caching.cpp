@@ -90,7 +90,7 @@ TEST_CASE("threads on a connection_pool read their own writes") {
         for (int likes = 0; likes < 20; ++likes) {
           soci::session{pool} << "UPDATE posts SET likes = :l WHERE id = :i", use(likes), use(id);
           soci::session sql{pool};
-          if (likes_of(sql, id) != likes || likes_of(sql, id) != likes) ++wrong;
+          for (int read = 0; read < 2; ++read) wrong += likes_of(sql, id) != likes ? 1 : 0;
         }
       });
     }

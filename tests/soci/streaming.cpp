@@ -118,7 +118,7 @@ TEST_CASE("a session reads, writes and commits while it streams") {
     CHECK(one<int>(on.sql, all_rows) == 1);
   }
   CHECK(seen == row_count);
-  CHECK(on.db.stats().epoch_reasons.count("a write could not be traced") == 0);
+  CHECK_FALSE(on.db.stats().epoch_reasons.contains("a write could not be traced"));
 }
 
 TEST_CASE("the old snapshot that a stream holds never reaches the cache") {
