@@ -6,8 +6,7 @@
 #include <iostream>
 
 int main(int argc, char** argv) {
-  std::vector<std::string> flags{argv[0], "--benchmark_repetitions=5", "--benchmark_min_time=0.08",
-                                 "--benchmark_enable_random_interleaving=true"};
+  std::vector<std::string> flags{argv[0], "--benchmark_repetitions=5", "--benchmark_min_time=0.08"};
   std::optional<std::string> chart;
   for (int i = 1; i < argc; ++i) {
     const std::string flag = argv[i];
