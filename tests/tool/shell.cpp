@@ -106,6 +106,9 @@ TEST_CASE("at a terminal there is editing, history that lasts, and Ctrl-C") {
     dialogue person{dialogue::over::terminal, {"sql", data.url()}, environment};
     const auto type = [&](const std::string& prompt, const std::string& keys) {
       std::string before = person.read_through(prompt);
+      // A Ctrl-C that comes between an echo and the next read interrupts nothing.
+      const std::string state = "/proc/" + std::to_string(person.program().id()) + "/stat";
+      REQUIRE(support::eventually([&] { return Contains(") S ").match(contents_of(state)); }));
       person.send(keys);
       return before;
     };
