@@ -18,26 +18,33 @@ larder::options with_store(store kind, larder::options settings) {
 
 }  // namespace
 
-dataset::dataset(const std::string& journal_mode) : sqlite_database{journal_mode} {
-  outside(fmt::format(R"(
+dataset::dataset(support::engine kind)
+    : source_{support::test_database::create(kind)}, url_{source_->url()} {
+  const bool is_sqlite = kind != support::engine::postgresql;
+  if (is_sqlite) url_ = url_.insert(url_.find('/') + 2, "db=") + " synchronous=NORMAL";
+  source_->define(fmt::format(
+      R"(
     CREATE TABLE users(id INTEGER PRIMARY KEY, name TEXT, email TEXT UNIQUE, age INTEGER,
-                       score REAL, joined TEXT);
+                       score DOUBLE PRECISION, joined TEXT);
     CREATE TABLE posts(id INTEGER PRIMARY KEY, user_id INTEGER, title TEXT, body TEXT,
                        likes INTEGER, posted TEXT);
     WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < {0} * {1})
-    INSERT INTO posts SELECT i, (i - 1) / {1} + 1, 'Post number ' || i, hex(randomblob(20)), i % 97,
-                             datetime(1700000000 + i, 'unixepoch') FROM n;
+    INSERT INTO posts SELECT i, (i - 1) / {1} + 1, 'Post number ' || i, {2}, i % 97, {3} FROM n;
     INSERT INTO users SELECT id, 'User ' || id, 'user' || id || '@example.com', 18 + id % 60,
                              id / 7.0, posted FROM posts WHERE id <= {0};
-    CREATE INDEX posts_by_user ON posts(user_id))",
-                      user_count, posts_each));
-}
-
-std::string dataset::tuned_url() const {
-  return fmt::format("sqlite3://db={} synchronous=NORMAL", path());
+    CREATE INDEX posts_by_user ON posts(user_id); {4})",
+      user_count, posts_each, is_sqlite ? "hex(randomblob(20))" : "md5(i::text) || 'ABCDEF01'",
+      is_sqlite ? "datetime(1700000000 + i, 'unixepoch')"
+                : "to_timestamp(1700000000 + i)::timestamp::text",
+      is_sqlite ? "" : "ANALYZE"));
 }
 
 const dataset& read_only_data() {
+  static const dataset data;
+  return data;
+}
+
+const dataset& written_data() {
   static const dataset data;
   return data;
 }
@@ -48,12 +55,12 @@ support::memcached_server& memcached() {
 }
 
 cached::cached(const dataset& data, store kind, larder::options settings)
-    : db{data.tuned_url(), with_store(kind, std::move(settings))} {}
+    : db{data.url(), with_store(kind, std::move(settings))} {}
 
 using soci::into, soci::use;
 
 uncached::uncached(const dataset& data)
-    : sql_{data.tuned_url()},
+    : sql_{data.url()},
       find_{(sql_.prepare << user_by_id, use(id_), into(user_.id), into(user_.name),
              into(user_.email), into(user_.age), into(user_.score), into(user_.joined))},
       posts_of_{(sql_.prepare << posts_of_user, use(id_), into(post_.id), into(post_.user_id),

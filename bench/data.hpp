@@ -1,15 +1,16 @@
 #pragma once
 
-// The generated data of the SQLite cases, and the ways to read it without larder.
+// The generated data, and the ways to read it without larder.
 
 #include <larder/larder.hpp>
 
 #include "support/memcached_server.hpp"
-#include "support/sqlite_database.hpp"
+#include "support/test_database.hpp"
 
 #include <soci/soci.h>
 
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -60,16 +61,24 @@ inline constexpr const char* posts_between =
 inline constexpr const char* set_age = "UPDATE users SET age = :age WHERE id = :id";
 inline constexpr const char* set_likes = "UPDATE posts SET likes = :likes WHERE id = :id";
 
-/// A new file with 10,000 users and 100,000 posts.
-struct dataset : support::sqlite_database {
-  explicit dataset(const std::string& journal_mode = "wal");
+/// A new database with 10,000 users and 100,000 posts.
+class dataset {
+ public:
+  explicit dataset(support::engine kind = support::engine::sqlite_wal);
 
-  /// With `synchronous=NORMAL`, for larder and SOCI alike.
-  [[nodiscard]] std::string tuned_url() const;
+  /// For larder and SOCI alike. SQLite's has `synchronous=NORMAL`.
+  [[nodiscard]] const std::string& url() const { return url_; }
+
+ private:
+  std::unique_ptr<support::test_database> source_;
+  std::string url_;
 };
 
 /// One that no case writes to.
 const dataset& read_only_data();
+
+/// One that cases write to, or invalidate.
+const dataset& written_data();
 
 support::memcached_server& memcached();
 

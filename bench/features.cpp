@@ -1,9 +1,12 @@
 // Each way of keying and grouping entries, on a small input and a large one.
 
+#include "features.hpp"
+
 #include "reads.hpp"
 
 #include <fmt/core.h>
 
+#include <fstream>
 #include <numeric>
 #include <thread>
 
@@ -12,23 +15,20 @@ namespace bench::features {
 using larder::col;
 using namespace std::chrono_literals;
 
-const dataset& changing_data() {
-  static const dataset data;
-  return data;
-}
-
 std::string render(const auto& posts) {
   std::string page;
   for (const post& each : posts) page += fmt::format("<li>{}: {}</li>", each.title, each.likes);
   return page;
 }
 
-/// Registers one read as an in-process hit and as a memcached hit, beside `baseline`.
+/// Registers one read as a hit with the in-process tier and without, beside `baseline`.
 template <class Read>
-void add_both(const std::string& label, const std::string& baseline, std::int64_t count,
-              Read read) {
-  add_hits("feature/" + label, store::in_process, count, read);
-  add_hits("feature/" + label + ", memcached", store::memcached_alone, count, read);
+void add_both(const ground& on, const std::string& what, const std::string& baseline,
+              std::int64_t count, Read read, const larder::options& settings = {}) {
+  const std::string label = on.prefix + what;
+  add_hits("feature/" + label, on.near, count, read, settings, on.read_only);
+  add_hits("feature/" + label + ", memcached", store::memcached_alone, count, read, settings,
+           on.read_only);
   times_faster(label + ", in-process", "feature/" + label, baseline);
   times_faster(label + ", memcached", "feature/" + label + ", memcached", baseline);
 }
@@ -37,27 +37,29 @@ auto posts_in_run(cached& from, std::int64_t size, std::int64_t n) {
   return from.posts.where(col<&post::id> > (n - 1) * size && col<&post::id> <= n * size);
 }
 
-void add_sized(std::int64_t size, const std::string& rows) {
+void add_sized(const ground& on, std::int64_t size, const std::string& rows) {
   const std::int64_t count = std::min<std::int64_t>(1000, user_count * posts_each / size);
-  const std::string plain = "soci/run of " + rows;
-  add_uncached(plain, count, run_of(size));
-  add_uncached("soci/page of " + rows, count, [=](uncached& from, std::int64_t n) {
+  const std::string plain = on.prefix + "soci/run of " + rows;
+  const std::string plain_page = on.prefix + "soci/page of " + rows;
+  add_uncached(plain, count, run_of(size), on.read_only);
+  const auto render_plainly = [=](uncached& from, std::int64_t n) {
     return !render(from.between((n - 1) * size + 1, n * size)).empty();
-  });
+  };
+  add_uncached(plain_page, count, render_plainly, on.read_only);
 
-  add_both("`remember` of a page of " + rows, "soci/page of " + rows, count,
+  add_both(on, "`remember` of a page of " + rows, plain_page, count,
            [=](cached& from, std::int64_t n) {
              const auto page = [&] { return render(posts_in_run(from, size, n).all()); };
              return from.db.remember("page:" + std::to_string(n), page).ends_with("</li>");
            });
   add_both(
-      "`in_namespace`, `group` and `ttl` on " + rows, plain, count,
+      on, "`in_namespace`, `group` and `ttl` on " + rows, plain, count,
       [=](cached& from, std::int64_t n) {
         const std::string name = "user:" + std::to_string(n);
         return posts_in_run(from, size, n).in_namespace(name).group(name).ttl(1h).all().back().id ==
                n * size;
       });
-  add_both("`by_ids` on " + rows, plain, count, [=](cached& from, std::int64_t n) {
+  add_both(on, "`by_ids` on " + rows, plain, count, [=](cached& from, std::int64_t n) {
     return posts_in_run(from, size, n).by_ids().all().back().id == n * size;
   });
   const auto find_many = [=](cached& from, std::int64_t n) {
@@ -65,24 +67,48 @@ void add_sized(std::int64_t size, const std::string& rows) {
     std::iota(ids.begin(), ids.end(), (n - 1) * size + 1);
     return from.posts.find_many(ids).back()->id == n * size;
   };
-  add_both("`find_many` of " + rows, plain, count, find_many);
-  add("feature/cold find_many of " + rows, [=](benchmark::State& state) {
-    cached cache{changing_data(), store::in_process};
+  add_both(on, "`find_many` of " + rows, plain, count, find_many);
+  const std::string cold = on.prefix + "`find_many` of " + rows + ", all misses";
+  add("feature/" + cold, [=](benchmark::State& state) {
+    cached cache{on.changing(), on.near};
     spread runs{count};
     for ([[maybe_unused]] auto turn : state) {
       if (runs.at_start()) cache.db.invalidate_table("posts");
       expect(find_many(cache, runs.next()));
     }
   });
-  times_the_cost("`find_many` of " + rows + ", all misses", "feature/cold find_many of " + rows,
-                 plain);
+  times_the_cost(cold, "feature/" + cold, plain);
+}
+
+void add_tool(const ground& on, std::int64_t size, const std::string& rows, std::int64_t lines) {
+  const std::string label = on.prefix + "`larder sql --jsonl`, a line of " + rows;
+  add("once/" + label,
+      [=](benchmark::State& state) {
+        const support::scratch_folder folder;
+        std::ofstream log{folder / "in"};
+        for (std::int64_t i = 0; i < lines; ++i) {
+          const std::int64_t first = i % (lines / 10) * size + 1;
+          log << fmt::format(R"({{"sql": "{}", "params": [{}, {}]}})", posts_between, first,
+                             first + size - 1)
+              << '\n';
+        }
+        log.close();
+        const std::string command =
+            fmt::format(R"(test $('{}' sql '{}' --jsonl <'{}' | grep -c '"hit"') = {})",
+                        LARDER_TOOL, on.read_only().url(), folder / "in", lines / 10 * 9);
+        while (state.KeepRunningBatch(lines)) run_shell(command);
+      })
+      ->Iterations(lines)
+      ->Repetitions(3);
+  times_the_cost(label + " / SOCI with no output", "once/" + label,
+                 on.prefix + "soci/run of " + rows);
 }
 
 /// 32 threads, on two databases that share memcached, ask for one cold result.
 void stampede(benchmark::State& state, std::int64_t rows) {
   const larder::options same{.prefix = "stampede"};
-  std::array sides{cached{changing_data(), store::in_front_of_memcached, same},
-                   cached{changing_data(), store::in_front_of_memcached, same}};
+  std::array sides{cached{written_data(), store::in_front_of_memcached, same},
+                   cached{written_data(), store::in_front_of_memcached, same}};
   for ([[maybe_unused]] auto turn : state) {
     sides[0].db.invalidate_table("posts");
     std::vector<std::jthread> readers;
@@ -99,12 +125,12 @@ void stampede(benchmark::State& state, std::int64_t rows) {
 }
 
 const bool registered = [] {
-  add_sized(10, "10 rows");
-  add_sized(10'000, "10,000 rows");
-
-  add_uncached("soci/100,000 rows", 1, run_of(100'000));
-  add_hits("feature/chunks", store::memcached_alone, 1, run_of(100'000));
-  times_faster("100,000 rows in chunks, memcached", "feature/chunks", "soci/100,000 rows");
+  const ground on{"", read_only_data, written_data, store::in_process};
+  add_sized(on, 10, "10 rows");
+  add_sized(on, 10'000, "10,000 rows");
+  add_sized(on, 100'000, "100,000 rows");
+  add_tool(on, 10, "10 rows", 20'000);
+  add_tool(on, 10'000, "10,000 rows", 50);
 
   add_uncached("soci/one user's posts", user_count, [](uncached& from, std::int64_t id) {
     return from.posts_of(id).back().user_id == id;
@@ -112,13 +138,9 @@ const bool registered = [] {
   const auto scoped = [](cached& from, std::int64_t id) {
     return from.posts.where(col<&post::user_id> == id).all().back().user_id == id;
   };
-  const larder::options by_user{.scopes = {"posts.user_id"}};
-  add_hits("feature/scope", store::in_process, user_count, scoped, by_user);
-  add_hits("feature/scope, memcached", store::memcached_alone, user_count, scoped, by_user);
-  times_faster("A scope of 10 rows, in-process", "feature/scope", "soci/one user's posts");
-  times_faster("A scope of 10 rows, memcached", "feature/scope, memcached",
-               "soci/one user's posts");
-  add_both("`find_by`", "soci/row", user_count, [](cached& from, std::int64_t id) {
+  add_both(on, "A scope of 10 rows", "soci/one user's posts", user_count, scoped,
+           {.scopes = {"posts.user_id"}});
+  add_both(on, "`find_by`", "soci/row", user_count, [](cached& from, std::int64_t id) {
     return from.users.find_by<&user::email>("user" + std::to_string(id) + "@example.com")->id == id;
   });
 

@@ -1,12 +1,12 @@
-// Memory, eviction, and the costs that come once: opening, compiling, and the command-line tool.
+// Memory, eviction, and the costs that come once: opening and compiling.
 
 #include "reads.hpp"
+#include "support/sqlite_database.hpp"
 #include "trace.hpp"
 
 #include <fmt/core.h>
 #include <malloc.h>
 
-#include <fstream>
 #include <list>
 #include <unordered_map>
 
@@ -99,10 +99,6 @@ const support::sqlite_database& thousand_tables() {
   return data;
 }
 
-void run_shell(const std::string& command) {
-  expect(support::process{{std::string{"sh"}, "-c", command}}.wait() == 0, "a command failed");
-}
-
 void add_compile(const std::string& name, const char* header) {
   add(name,
       [=](benchmark::State& state) {
@@ -113,29 +109,6 @@ void add_compile(const std::string& name, const char* header) {
         }
       })
       ->Iterations(1)
-      ->Repetitions(3);
-}
-
-/// The time of one line of `larder sql --jsonl` that selects `size` rows; each is asked ten times.
-void add_tool(const std::string& name, std::int64_t size, std::int64_t lines) {
-  add(name,
-      [=](benchmark::State& state) {
-        const support::scratch_folder folder;
-        std::ofstream log{folder / "in"};
-        for (std::int64_t i = 0; i < lines; ++i) {
-          const std::int64_t first = i % (lines / 10) * size + 1;
-          log << fmt::format(R"({{"sql": "{}", "params": [{}, {}]}})", posts_between, first,
-                             first + size - 1)
-              << '\n';
-        }
-        log.close();
-        while (state.KeepRunningBatch(lines)) {
-          run_shell(fmt::format(R"(test $('{}' sql '{}' --jsonl <'{}' | grep -c '"hit"') = {})",
-                                LARDER_TOOL, read_only_data().url(), folder / "in",
-                                lines / 10 * 9));
-        }
-      })
-      ->Iterations(lines)
       ->Repetitions(3);
 }
 
@@ -172,12 +145,6 @@ const bool registered = [] {
   add_compile("once/compile", "larder/larder.hpp");
   add_compile("once/compile, soci", "soci/soci.h");
   times_the_cost("Compiling `larder.hpp` / `soci.h`", "once/compile", "once/compile, soci");
-
-  add_tool("once/tool, 10 rows", 10, 20'000);
-  add_tool("once/tool, 10,000 rows", 10'000, 50);
-  times_the_cost("`larder sql --jsonl`, a line of 10 rows / SOCI with no output",
-                 "once/tool, 10 rows", "soci/run of 10 rows");
-  times_the_cost("The same for 10,000 rows", "once/tool, 10,000 rows", "soci/run of 10,000 rows");
   return true;
 }();
 

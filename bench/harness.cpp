@@ -1,5 +1,7 @@
 #include "harness.hpp"
 
+#include "support/process.hpp"
+
 #include <fmt/core.h>
 #include <sched.h>
 
@@ -47,6 +49,10 @@ const std::vector<line>& lines() {
 void wrong(const char* what) {
   fmt::print(stderr, "benchmark failed: {}\n", what);
   std::exit(EXIT_FAILURE);
+}
+
+void run_shell(const std::string& command) {
+  expect(support::process{{std::string{"sh"}, "-c", command}}.wait() == 0, "a command failed");
 }
 
 std::optional<std::string>& chinook_folder() {

@@ -44,6 +44,9 @@ inline void expect(bool holds, const char* what = "a wrong answer") {
   if (!holds) wrong(what);
 }
 
+/// Ends the run unless the command succeeds.
+void run_shell(const std::string& command);
+
 /// The folder given as `--chinook`, which has chinook-sqlite.sql and chinook-postgresql.sql.
 std::optional<std::string>& chinook_folder();
 

@@ -7,7 +7,7 @@
 namespace bench::hits {
 
 const dataset& journal_data() {
-  static const dataset data{"delete"};
+  static const dataset data{support::engine::sqlite_journal};
   return data;
 }
 

@@ -6,7 +6,9 @@
 #include <iostream>
 
 int main(int argc, char** argv) {
-  std::vector<std::string> flags{argv[0], "--benchmark_repetitions=5", "--benchmark_min_time=0.08"};
+  // Interleaved, so that a drift in the machine's speed falls on a case and its baseline alike.
+  std::vector<std::string> flags{argv[0], "--benchmark_repetitions=9", "--benchmark_min_time=0.04",
+                                 "--benchmark_enable_random_interleaving=true"};
   std::optional<std::string> chart;
   for (int i = 1; i < argc; ++i) {
     const std::string flag = argv[i];

@@ -6,31 +6,6 @@
 
 namespace bench::misses {
 
-const dataset& written_data() {
-  static const dataset data;
-  return data;
-}
-
-/// Every read replaces an entry that a mass write has ended.
-template <class Read>
-void add_misses(const std::string& name, store kind, std::int64_t count, Read read) {
-  add(name, [=](benchmark::State& state) {
-    cached cache{written_data(), kind};
-    spread keys{count};
-    for (std::int64_t key = 1; key <= count && kind == store::in_process; ++key) read(cache, key);
-    for ([[maybe_unused]] auto turn : state) {
-      if (keys.at_start()) {
-        state.PauseTiming();
-        cache.db.invalidate_table("users");
-        cache.db.invalidate_table("posts");
-        state.ResumeTiming();
-      }
-      expect(read(cache, keys.next()));
-    }
-    expect(cache.db.stats().hits == 0, "a miss was a hit");
-  });
-}
-
 int new_number() {
   static int last = 1000;
   return ++last;
@@ -60,7 +35,7 @@ const bool registered = [] {
     return from.db.query<user>(sql).all().front().id == id;
   });
   add("soci/new text", [](benchmark::State& state) {
-    soci::session sql{written_data().tuned_url()};
+    soci::session sql{written_data().url()};
     spread keys{user_count};
     user u;
     for ([[maybe_unused]] auto turn : state) {
@@ -103,7 +78,7 @@ const bool registered = [] {
     return to.posts.update({id * posts_each, id, "A title", "A body", new_number(), "2024-01-01"});
   });
   add("soci/update whole row", [](benchmark::State& state) {
-    soci::session sql{written_data().tuned_url()};
+    soci::session sql{written_data().url()};
     post p{0, 0, "A title", "A body", 0, "2024-01-01"};
     using soci::use;
     soci::statement whole =

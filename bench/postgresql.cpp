@@ -7,6 +7,7 @@
 #include "support/memcached_server.hpp"
 #include "support/postgres_database.hpp"
 #include "support/postgres_trace.hpp"
+#include "support/socket.hpp"
 
 #include <soci/postgresql/soci-postgresql.h>
 #include <soci/soci.h>
@@ -183,6 +184,38 @@ void write_through_larder(benchmark::State& state) {
   while (state.KeepRunning()) write();
 }
 
+/// The least that a fence can cost, by hand: the write with its journal row and a lock, one `incr`,
+/// then the commit. It does not learn which row it wrote.
+void write_at_the_floor(benchmark::State& state) {
+  service& on = service::of(generated);
+  soci::session plain{*soci::factory_postgresql(), on.data.connect_string()};
+  PGconn* const line = static_cast<soci::postgresql_session_backend*>(plain.get_backend())->conn_;
+  const std::array steps{"BEGIN", "UPDATE posts SET likes = likes WHERE id = $1",
+                         "SELECT pg_advisory_xact_lock_shared(1)", "COMMIT"};
+  for (const char* sql : steps) PQclear(PQprepare(line, sql, sql, 0, nullptr));
+  const auto round_trip = [&](std::span<const char* const> statements, const char* id) {
+    for (const char* sql : statements) {
+      PQsendQueryPrepared(line, sql, sql == steps[1] ? 1 : 0, &id, nullptr, nullptr, 0);
+    }
+    PQpipelineSync(line);
+    for (ExecStatusType status = PGRES_COMMAND_OK; status != PGRES_PIPELINE_SYNC;) {
+      PGresult* const answer = PQgetResult(line);
+      if (answer != nullptr) status = PQresultStatus(answer);
+      PQclear(answer);
+      expect(status != PGRES_FATAL_ERROR, "a statement failed");
+    }
+  };
+  const auto cache = support::socket::connect_to(on.cache.address());
+  expect(cache.send("set floor 0 0 1\r\n0\r\n") && cache.receive().starts_with("STORED"));
+  PQenterPipelineMode(line);
+  spread keys{1000};
+  while (state.KeepRunning()) {
+    round_trip(std::span{steps}.first(3), std::to_string(keys.next()).c_str());
+    expect(cache.send("incr floor 1\r\n") && cache.receive().ends_with('\n'));
+    round_trip(std::span{steps}.last(1), nullptr);
+  }
+}
+
 void add_trigger_cost(const std::string& what, const char* test, bool durable) {
   add_plain_write("postgresql/bare write/" + what, "bare_posts", test, durable);
   add_plain_write("postgresql/foreign write/" + what, "posts", test, durable);
@@ -205,6 +238,9 @@ const bool registered = [] {
   add("postgresql/write", write_through_larder);
   times_the_cost("PostgreSQL: single-row write with fsync / plain one with no triggers",
                  "postgresql/write", "postgresql/bare write/one row", 1.5);
+  add("postgresql/write at the floor", write_at_the_floor);
+  times_the_cost("PostgreSQL: the same with the least that a fence needs, by hand",
+                 "postgresql/write at the floor", "postgresql/bare write/one row");
   return true;
 }();
 

@@ -27,6 +27,27 @@ void add_hits(const std::string& name, store kind, std::int64_t count, Read read
   });
 }
 
+/// The same where every read replaces an entry that a mass write has ended.
+template <class Read>
+void add_misses(const std::string& name, store kind, std::int64_t count, Read read,
+                const dataset& (*data)() = written_data) {
+  add(name, [=](benchmark::State& state) {
+    cached cache{data(), kind};
+    spread keys{count};
+    for (std::int64_t key = 1; key <= count && kind == store::in_process; ++key) read(cache, key);
+    for ([[maybe_unused]] auto turn : state) {
+      if (keys.at_start()) {
+        state.PauseTiming();
+        cache.db.invalidate_table("users");
+        cache.db.invalidate_table("posts");
+        state.ResumeTiming();
+      }
+      expect(read(cache, keys.next()));
+    }
+    expect(cache.db.stats().hits == 0, "a miss was a hit");
+  });
+}
+
 /// The same for `read(plain, key)` through SOCI alone.
 template <class Read>
 void add_uncached(const std::string& name, std::int64_t count, Read read,

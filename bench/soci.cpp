@@ -1,8 +1,9 @@
 // The drop-in backend against SOCI's own, running the same program.
 
+#include "soci.hpp"
+
 #include <larder/soci.hpp>
 
-#include "data.hpp"
 #include "harness.hpp"
 
 namespace bench::drop_in {
@@ -26,12 +27,20 @@ struct program {
   bool in_transaction = false;
 };
 
-void add_program(const std::string& name, route by, program runs) {
+/// The database, and one cache of it that is opened when first needed.
+struct subject {
+  const dataset& (*data)();
+  store kind;
+  std::int64_t keys;
+  std::optional<cached> cache{};
+};
+
+void add_program(const std::string& name, const std::shared_ptr<subject>& on, route by,
+                 program runs) {
   add(name, [=](benchmark::State& state) {
-    static const cached cache{read_only_data(), store::in_process};
+    const cached& cache = on->cache ? *on->cache : on->cache.emplace(on->data(), on->kind);
     soci::session sql;
-    by == route::native ? sql.open(read_only_data().tuned_url())
-                        : sql.open(larder::backend(cache.db), "");
+    by == route::native ? sql.open(on->data().url()) : sql.open(larder::backend(cache.db), "");
     if (runs.in_transaction) sql.begin();
     long long id = 0;
     user found;
@@ -44,9 +53,9 @@ void add_program(const std::string& name, route by, program runs) {
       }
       expect(found.id == id);
     };
-    for (id = 1; id <= user_count; ++id) read();
+    for (id = 1; id <= on->keys; ++id) read();
 
-    spread keys{user_count};
+    spread keys{on->keys};
     const larder::statistics before = cache.db.stats();
     for ([[maybe_unused]] auto turn : state) {
       id = keys.next();
@@ -57,22 +66,26 @@ void add_program(const std::string& name, route by, program runs) {
   });
 }
 
-void compare(const std::string& name, const std::string& label, route by, program runs,
-             double goal) {
-  const std::string ours = "backend/" + name;
-  const std::string native = ours + ", native";
-  add_program(native, route::native, runs);
-  add_program(ours, by, runs);
-  const auto show = by == route::hit ? times_faster : times_the_cost;
-  show("SOCI backend: " + label + " / native", ours, native, goal);
+void add_all(const std::string& prefix, const dataset& (*data)(), store kind, std::int64_t keys,
+             bool has_goals) {
+  const auto on = std::make_shared<subject>(subject{data, kind, keys});
+  const auto compare = [&](const std::string& label, route by, program runs, double goal) {
+    const std::string ours = prefix + "backend/" + label;
+    add_program(ours + ", native", on, route::native, runs);
+    add_program(ours, on, by, runs);
+    const auto show = by == route::hit ? times_faster : times_the_cost;
+    show(prefix + "SOCI backend: " + label + " / native", ours, ours + ", native",
+         has_goals ? std::optional{goal} : std::nullopt);
+  };
+  compare("hit through a reused statement", route::hit, {}, 10);
+  compare("one-shot hit", route::hit, {.prepares = false}, 3);
+  compare("bypassed statement", route::bypass, {never_cached}, 1.2);
+  compare("bypassed one-shot", route::bypass, {never_cached, false}, 1.2);
+  compare("select in a transaction", route::bypass, {.in_transaction = true}, 1.2);
 }
 
 const bool registered = [] {
-  compare("hit", "hit through a reused statement", route::hit, {}, 10);
-  compare("one-shot hit", "one-shot hit", route::hit, {.prepares = false}, 3);
-  compare("bypass", "bypassed statement", route::bypass, {never_cached}, 1.2);
-  compare("one-shot bypass", "bypassed one-shot", route::bypass, {never_cached, false}, 1.2);
-  compare("transaction", "select in a transaction", route::bypass, {.in_transaction = true}, 1.2);
+  add_all("", read_only_data, store::in_process, user_count, true);
   return true;
 }();
 

@@ -16,12 +16,13 @@ using clock = std::chrono::steady_clock;
 /// Runs operations through one interface, and checks each read against the writes so far.
 class player {
  public:
-  enum class way { soci, repository, sql };
+  /// `by_hand` is the least that any cache could do: arrays by id, emptied by the writer itself.
+  enum class way { soci, by_hand, repository, sql };
 
   player(way chosen, store cache, bool scoped) : way_{chosen} {
     larder::options settings;
     if (scoped) settings.scopes = {"posts.user_id"};
-    if (chosen == way::soci) {
+    if (chosen == way::soci || chosen == way::by_hand) {
       plain_.emplace(data_);
     } else {
       cache_.emplace(data_, cache, settings);
@@ -29,7 +30,8 @@ class player {
   }
 
   void play(const operation& step) {
-    auto& [age, post_id, likes] = written_[static_cast<std::size_t>(step.user_id)];
+    const auto slot = static_cast<std::size_t>(step.user_id);
+    auto& [age, post_id, likes] = written_[slot];
     const auto check_user = [&, age = age](const user& u) {
       expect(u.id == step.user_id && (age == 0 || u.age == age));
     };
@@ -40,15 +42,23 @@ class player {
     const std::int64_t id = step.user_id;
     if (step.action == kind::write_user) {
       age = ++number_;
+      if (way_ == way::by_hand) kept_[slot].one.reset();
       plain_ ? plain_->update_user(id, age) : void(cache_->db.execute(set_age, age, id));
     } else if (step.action == kind::write_post) {
       post_id = step.post_id;
       likes = ++number_;
+      if (way_ == way::by_hand) kept_[slot].posts.reset();
       plain_ ? plain_->update_post(post_id, likes)
              : void(cache_->db.execute(set_likes, likes, post_id));
     } else if (way_ == way::soci) {
       step.action == kind::read_user ? check_user(plain_->find(id))
                                      : check_posts(plain_->posts_of(id));
+    } else if (way_ == way::by_hand) {
+      step.action == kind::read_user
+          ? check_user(*keep(
+                kept_[slot].one, [&]() -> auto& { return plain_->find(id); }))
+          : check_posts(*keep(
+                kept_[slot].posts, [&]() -> auto& { return plain_->posts_of(id); }));
     } else if (way_ == way::repository) {
       step.action == kind::read_user
           ? check_user(*cache_->users.find(id))
@@ -69,11 +79,23 @@ class player {
     int likes = 0;
   };
 
+  struct kept_by_hand {
+    std::shared_ptr<const user> one;
+    std::shared_ptr<const std::vector<post>> posts;
+  };
+
+  template <class T, class Read>
+  static std::shared_ptr<const T> keep(std::shared_ptr<const T>& place, Read read) {
+    if (!place) place = std::make_shared<const T>(read());
+    return place;
+  }
+
   way way_;
   dataset data_;
   std::optional<uncached> plain_;
   std::optional<cached> cache_;
   std::vector<last_written> written_{user_count + 1};
+  std::vector<kept_by_hand> kept_{user_count + 1};
   int number_ = 1000;
 };
 
@@ -175,10 +197,13 @@ const bool registered = [] {
     add_hit_ratio("raw SQL", player::way::sql, scoped);
   }
   add_speed("soci", player::way::soci, store::in_process);
+  add_speed("by hand", player::way::by_hand, store::in_process);
   add_speed("in-process", player::way::repository, store::in_process);
   add_speed("memcached", player::way::repository, store::in_front_of_memcached);
   times_faster("Workload, reads / uncached", "workload/reads, in-process", "workload/reads, soci",
                8);
+  times_faster("The same from plain arrays, with no cache logic", "workload/reads, by hand",
+               "workload/reads, soci");
   times_faster("Workload, writes included / uncached", "workload/whole, in-process",
                "workload/whole, soci", 2);
   times_faster("The same with memcached behind it", "workload/whole, memcached",
