@@ -116,8 +116,10 @@ void put(buffer& out, const T& item) {
   } else if constexpr (is_time_point<T>) {
     put_time(out, item);
   } else {
-    static_assert(json_like<T>, "larder cannot store this type: specialise larder::converter");
-    out.put_text(item.dump());
+    static_assert(json_like<T>,
+                  "larder cannot store this type: specialise larder::converter, or for a list use "
+                  "col<>.in(list) or larder::parameters");
+    if constexpr (json_like<T>) out.put_text(item.dump());
   }
 }
 
@@ -185,8 +187,12 @@ std::optional<T> get(const value& cell) {
     return T(first, first + cell.bytes().size());
   } else if constexpr (is_time_point<T>) {
     return get_time<T>(cell);
+  } else if constexpr (!json_like<T>) {
+    static_assert(json_like<T>,
+                  "larder cannot read this type: define mapping(larder::type<T>) for a row, or "
+                  "specialise larder::converter for one cell");
+    return {};
   } else {
-    static_assert(json_like<T>, "larder cannot read this type: specialise larder::converter");
     const auto text = get<std::string>(cell);
     if (!text) return {};
     T parsed = T::parse(*text, nullptr, false);
@@ -205,16 +211,43 @@ constexpr std::string_view type_name() {
 
 /// Throws the `conversion_error` for a cell of `owner.column` that does not fit `type`.
 [[noreturn]] LARDER_API void refuse_cell(const value& cell, std::string_view owner,
-                                         std::string_view column, std::string_view type);
+                                         std::string_view column, std::string_view type,
+                                         std::string_view advice);
 
+/// What most likely helps when a cell does not fit a `T`.
 template <class T>
-T convert(const value& cell, std::string_view owner, std::string_view column) {
-  if constexpr (std::same_as<T, std::string>) {
-    if (cell.type() == kind::text) return T{cell.bytes()};  // The usual case, with no move.
+constexpr std::string_view advice_for() {
+  if constexpr (is_optional<T>) {
+    return advice_for<typename T::value_type>();
+  } else if constexpr (std::is_enum_v<T> && !user_converted<T>) {
+    return "an enum is stored as its number, unless you specialise larder::converter";
+  } else if constexpr (is_time_point<T> && !user_converted<T>) {
+    return "sys_time<microseconds> holds every finite timestamp of the years 0 to 9999";
+  } else {
+    return {};
   }
+}
+
+/// The cell is taken by value, so that a caller's copy can stay in registers.
+template <class T>
+T convert_any(value cell, std::string_view owner, std::string_view column) {
   auto converted = get<T>(cell);
-  if (!converted) refuse_cell(cell, owner, column, type_name<T>());
+  if (!converted) refuse_cell(cell, owner, column, type_name<T>(), advice_for<T>());
   return std::move(*converted);
+}
+
+/// Settles the usual cases in line, since a result has many cells.
+template <class T>
+[[gnu::always_inline]] inline T convert(const value& cell, std::string_view owner,
+                                        std::string_view column) {
+  if constexpr (std::same_as<T, std::string>) {
+    if (cell.type() == kind::text) return T{cell.bytes()};
+  } else if constexpr (std::signed_integral<T> && sizeof(T) >= sizeof(int) && !user_converted<T>) {
+    if (cell.type() == kind::integer && std::in_range<T>(cell.integer())) {
+      return static_cast<T>(cell.integer());
+    }
+  }
+  return convert_any<T>(cell, owner, column);
 }
 
 }  // namespace detail

@@ -51,6 +51,7 @@ struct table_status {
   std::string name;
   std::optional<std::uint64_t> object{};
   std::optional<std::uint64_t> objects{};
+  std::string uncached{};  ///< Why no read of the table is cached, if so.
 };
 
 struct cache_status {

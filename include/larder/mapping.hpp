@@ -45,6 +45,12 @@ template <class... Fields>
 struct table_mapping {
   std::string_view name;
   std::tuple<Fields...> fields;
+  std::string_view schema{};
+
+  /// For a PostgreSQL table that is not on the `search_path`.
+  [[nodiscard]] constexpr table_mapping in_schema(std::string_view schema_name) const {
+    return {name, fields, schema_name};
+  }
 };
 
 }  // namespace detail
@@ -66,7 +72,7 @@ constexpr auto column(std::string_view name, Member Owner::*member) {
   return detail::field<detail::role::column, Owner, Member>{name, member};
 }
 
-/// Names are quoted in SQL, so any text is a name, dots included.
+/// Names are quoted in SQL, so any text is a name, dots included. A schema goes in `in_schema`.
 template <class... Fields>
 constexpr auto table(std::string_view name, Fields... fields) {
   return detail::table_mapping<Fields...>{name, {fields...}};

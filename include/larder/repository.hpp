@@ -19,8 +19,10 @@ namespace larder {
 /// checks the mapping against the table, and throws `mapping_error` if they differ.
 ///
 /// A key is one value, or for a composite key one value for each column, or a tuple of them.
-template <detail::mapped T>
+template <class T>
 class repository {
+  static_assert(detail::mapped<T>, "define mapping(larder::type<T>) beside the struct");
+
   using key_parts = detail::key_tuple<T>;
   static constexpr std::size_t key_size = std::tuple_size_v<key_parts>;
   static_assert(key_size > 0, "a repository needs a larder::key in the mapping");
@@ -30,7 +32,7 @@ class repository {
   using pointer = std::shared_ptr<const T>;
 
   explicit repository(const database& db)
-      : table_{db, detail::mapping_of<T>.name, detail::fields_of<T>,
+      : table_{db, detail::mapping_of<T>.schema, detail::mapping_of<T>.name, detail::fields_of<T>,
                detail::shape_of<detail::decode_single<T>, repository>()} {}
 
   /// Null if there is no such row; that answer is cached too.
@@ -40,6 +42,9 @@ class repository {
     put_key(bytes, key...);
     return std::static_pointer_cast<const T>(table_.find(bytes.view()));
   }
+
+  /// For a composite key in braces.
+  pointer find(const key_parts& key) const requires(key_size > 1) { return find<key_parts>(key); }
 
   /// One pointer for each key, in the order asked. The misses take one query for each 30,000
   /// values.
@@ -102,6 +107,8 @@ class repository {
     put_key(bytes, key...);
     return table_.remove(bytes.view());
   }
+
+  bool remove(const key_parts& key) const requires(key_size > 1) { return remove<key_parts>(key); }
 
   /// A mass write: it drops all the table's entries. Returns the number of rows changed.
   template <std::same_as<assignment<T>>... More>

@@ -40,14 +40,17 @@ void generations::ask(store::batch& requests, const counter& source) {
   }
 }
 
-void generations::seed_if_missing(store::batch& requests, const counter& source) {
+void generations::seed_if_missing(store::batch& requests, const counter& source, bool among_many) {
   if (source.is_journal_sum()) return;
   const auto place = known_.find(source.id());
   if (place == known_.end() || place->second.awaited || place->second.generation != 0) return;
   const std::string key = keys_.of(source);
   if (place->second.malformed) requests.send(source.id(), {store::verb::remove, key});
   const std::uint64_t seed = fresh_generation();
-  requests.send(source.id(), {store::verb::add, key, std::to_string(seed)});
+  // Each `add` is a send of its own, where sets go out together.
+  const bool overwrites = among_many && source.is_member() && !source.is_named();
+  requests.send(source.id(),
+                {overwrites ? store::verb::renew : store::verb::add, key, std::to_string(seed)});
   place->second = {seed, requests.get(source.id(), key), true};
 }
 

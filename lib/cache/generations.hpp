@@ -28,7 +28,8 @@ class generations {
 
   /// Gives a fresh random generation to a counter that was found missing or malformed, and asks
   /// for it again, since another reader may get there first. Does nothing for any other.
-  void seed_if_missing(store::batch& requests, const counter& source);
+  /// `among_many` lets a row's counter be overwritten, which at worst bumps it without need.
+  void seed_if_missing(store::batch& requests, const counter& source, bool among_many);
 
   [[nodiscard]] bool awaits_any() const;
 

@@ -8,6 +8,7 @@ namespace {
 
 // Enough for a cold entry. More are needed only while writers keep moving its generation.
 constexpr int most_rounds = 4;
+constexpr std::size_t few_probes = 4;
 
 }  // namespace
 
@@ -95,7 +96,7 @@ void lookup::ask_first(store::batch& requests, progress& step) {
 void lookup::ask_again(store::batch& requests, progress& step) {
   probe& subject = *step.subject;
   for (const dependency& each : subject.dependencies) {
-    current_.seed_if_missing(requests, each.source);
+    current_.seed_if_missing(requests, each.source, steps_.size() > few_probes);
     current_.ask(requests, each.source);
   }
   if (step.entry) {

@@ -1,5 +1,6 @@
 #include "cache/shared_tier.hpp"
 
+#include "base/text.hpp"
 #include "cache/entry_format.hpp"
 #include "cache/generations.hpp"
 #include "cache/lookup.hpp"
@@ -115,29 +116,48 @@ bool shared_tier::read(const key_space& keys, std::span<dependency> dependencies
   return true;
 }
 
-void shared_tier::add_bumps(store::batch& requests, const key_space& keys,
-                            std::span<const counter> counters) {
+void shared_tier::add_bump(store::batch& requests, const key_space& keys, const counter& source) {
+  if (source.is_named()) {
+    // On every server, since a process that misses one looks for the counter on another.
+    requests.send_to_all({store::verb::remove, keys.of(source)});
+  } else if (source.is_member()) {
+    // A write may bump a thousand of these. Each `incr` would be a send of its own.
+    const std::uint64_t next = fresh_generation();
+    requests.send(source.id(), {store::verb::renew, keys.of(source), std::to_string(next)});
+    if (source.is_scope()) guess(source) = next;
+  } else {
+    requests.send(source.id(), {store::verb::incr, keys.of(source)});
+    ++guess(source);
+  }
+}
+
+bool shared_tier::bump(const key_space& keys, std::span<const counter> counters,
+                       store::batch& requests) {
+  // A missing counter needs nothing: it will be seeded by a reader who then sees the write. A table
+  // that is read only by key or scope never has its `Objects`, and a get costs less than an `incr`.
+  std::vector<std::pair<const counter*, std::size_t>> never_seen;
   for (const counter& source : counters) {
-    if (source.is_named()) {
-      // On every server, since a process that misses one looks for the counter on another.
-      requests.send_to_all({store::verb::remove, keys.of(source)});
-    } else if (source.is_member()) {
-      // A write may bump a thousand of these. Each `incr` would be a send of its own.
-      const std::uint64_t next = fresh_generation();
-      requests.send(source.id(), {store::verb::renew, keys.of(source), std::to_string(next)});
-      if (source.is_scope()) guess(source) = next;
+    if (!source.is_member() && guess(source) == 0) {
+      never_seen.emplace_back(&source, requests.get(source.id(), keys.of(source)));
     } else {
-      // A missing counter needs nothing: it will be seeded by a reader who then sees the write.
-      requests.send(source.id(), {store::verb::incr, keys.of(source)});
-      ++guess(source);
+      add_bump(requests, keys, source);
     }
   }
+  if (!requests.run()) return false;
+
+  std::erase_if(never_seen, [&](const auto& each) { return !requests[each.second].found; });
+  if (never_seen.empty()) return true;
+  store::batch increments = new_batch(keys);
+  for (const auto& [source, answer] : never_seen) {
+    guess(*source) = base::parse<std::uint64_t>(requests[answer].value).value_or(0);
+    add_bump(increments, keys, *source);
+  }
+  return increments.run();
 }
 
 bool shared_tier::bump(const key_space& keys, std::span<const counter> counters) {
   store::batch requests = new_batch(keys);
-  add_bumps(requests, keys, counters);
-  return requests.run();
+  return bump(keys, counters, requests);
 }
 
 }  // namespace larder::cache

@@ -88,11 +88,12 @@ class shared_tier {
   /// Sets each generation to the current one, or zero if it is missing. Seeds nothing.
   [[nodiscard]] bool read(const key_space& keys, std::span<dependency> dependencies);
 
-  /// Adds the commands that end the counters' generations.
-  void add_bumps(store::batch& requests, const key_space& keys, std::span<const counter> counters);
-
-  /// True once every server involved has applied the bumps.
+  /// Ends the counters' generations. True once every server involved has applied the bumps.
   [[nodiscard]] bool bump(const key_space& keys, std::span<const counter> counters);
+
+  /// The same, and runs the gets in `requests` in its first round trip.
+  [[nodiscard]] bool bump(const key_space& keys, std::span<const counter> counters,
+                          store::batch& requests);
 
   /// In a forked child: leaves the parent's connections to it, and opens others.
   void after_fork();
@@ -106,6 +107,7 @@ class shared_tier {
   std::atomic<std::uint64_t>& guess(const counter& source) {
     return guesses_[source.id() % guesses_.size()];
   }
+  void add_bump(store::batch& requests, const key_space& keys, const counter& source);
   void note_dependencies(const probe& fragment);
 
   const options& settings_;

@@ -18,9 +18,7 @@ core::sql_read parse_request(const shape& form, std::string_view request) {
   reader in{request};
   core::bound_sql sql{in.next().bytes()};
   sql.argument_count = in.count();
-  sql.arguments = in.rest();
-  for (std::size_t i = 0; i < sql.argument_count; ++i) in.next();
-  sql.arguments.remove_suffix(in.rest().size());
+  sql.arguments = in.take_values(sql.argument_count);
   return {form, {form.id(), request}, sql, in.rest()};
 }
 

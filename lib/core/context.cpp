@@ -47,14 +47,18 @@ void context::check_scopes() {
   conversation once{connections, false};
   for (const std::string& scope : settings.scopes) {
     const std::size_t dot = scope.rfind('.');
-    const auto table = once.connection().describe(scope.substr(0, dot));
-    if (!table) {
+    const auto tables = sql::tables_named(once.connection(), scope.substr(0, dot));
+    const std::string column = scope.substr(dot + 1);
+    const auto has_column = [&](const auto& table) {
+      return table->find_column(engine->rules().fold(column)).has_value();
+    };
+    if (tables.empty()) {
       // Not an error, since the program may be about to create it.
       cache.events.log(log_level::warning,
                        fmt::format("the scope {} names a table that does not exist yet", scope));
-    } else if (!table->find_column(engine->rules().fold(scope.substr(dot + 1)))) {
+    } else if (std::ranges::none_of(tables, has_column)) {
       throw usage_error{fmt::format("options.scopes has {}, but {} has no column named {}", scope,
-                                    table->name, scope.substr(dot + 1))};
+                                    tables.front()->name, column)};
     }
   }
 }

@@ -80,10 +80,9 @@ std::optional<fence::receipt> fence::bump_shared(std::span<const cache::counter>
     const auto keys = watch_.keys();
     if (!keys) break;
     store::batch requests = cache_.shared->new_batch(*keys);
-    cache_.shared->add_bumps(requests, *keys, counters);
     cache::generations found{*keys};
     found.ask(requests, schema_);
-    if (!requests.run()) continue;
+    if (!cache_.shared->bump(*keys, counters, requests)) continue;
     found.collect(requests);
     return receipt{keys->identity(), found.of(schema_)};
   }

@@ -16,6 +16,7 @@ void explain_write(const sql::plan& analysed, explanation& told) {
     for (const cache::counter& each : single_row_bumps(*table)) told.bumps.push_back(shown(each));
     told.bumps.push_back(shown(cache::counter::object(table->name)) + " (for a mass write)");
   }
+  if (analysed.may_write_more) told.bumps.emplace_back("the same of whatever its triggers write");
 }
 
 }  // namespace
@@ -68,11 +69,11 @@ cache_status status(caller& from) {
   now.consistency = database.consistency->describe();
 
   std::vector<cache::dependency> counters;
-  for (std::string& name :
-       from.with_connection([](sql::connection& on) { return on.table_names(); })) {
-    counters.push_back({cache::counter::object(name)});
-    counters.push_back({cache::counter::objects(name)});
-    now.tables.push_back({std::move(name)});
+  for (const sql::listed_table& each :
+       from.with_connection([](sql::connection& on) { return on.tables(); })) {
+    counters.push_back({cache::counter::object(each.name)});
+    counters.push_back({cache::counter::objects(each.name)});
+    now.tables.push_back({.name = each.name, .uncached = each.bypass});
   }
   const view trusted = database.consistency->current();
   if (!trusted.keys || !database.cache.shared->read(*trusted.keys, counters)) return now;

@@ -33,11 +33,12 @@ void invalidate_namespace(caller& from, std::string_view name) {
 void invalidate_table(caller& from, std::optional<std::string_view> table) {
   transact(from, [&] {
     from.with_connection([&](sql::connection& on) {
-      const auto found = table ? on.describe(*table) : nullptr;
-      if (table && (!found || found->is_view)) {
+      if (!table) return on.touch(nullptr);
+      const auto found = sql::tables_named(on, *table);
+      if (found.empty() || found.front()->is_view) {
         throw usage_error{fmt::format("there is no table named {}", base::excerpt(*table))};
       }
-      on.touch(found);
+      for (const auto& each : found) on.touch(each);
     });
   });
 }

@@ -63,7 +63,11 @@ std::shared_ptr<const cache::key_space> ledger::usable_keys() const {
 }
 
 view ledger::agreed_view() const {
-  return {.now = cache_.log.now(), .schema = schema_, .keys = keys_, .epoch = replayed_.epoch};
+  return {.now = cache_.log.now(),
+          .log_has_all_tables = true,
+          .schema = schema_,
+          .keys = keys_,
+          .epoch = replayed_.epoch};
 }
 
 /// Until it is reported, one of our own commits would look like another program's.
@@ -172,13 +176,11 @@ void ledger::account_for_commit(sql::mark before, sql::mark after, const sql::ch
   accounted_ = after.quick;
 }
 
-/// Bumps, then advances the ledger: two round trips. Returns the ledger once it is at `after`.
+/// Bumps, and only then advances the ledger. Returns the ledger once it is at `after`.
 std::optional<ledger_item> ledger::publish(const cache::key_space& keys, sql::mark before,
                                            sql::mark after, std::span<const cache::counter> bumps,
                                            std::string_view everything) {
-  store::batch requests = cache_.shared->new_batch(keys);
-  cache_.shared->add_bumps(requests, keys, bumps);
-  auto found = fetch(std::move(requests), keys);
+  auto found = fetch(cache_.shared->new_batch(keys), keys, bumps);
   for (int attempt = 0; found && attempt < most_attempts; ++attempt) {
     if (found->item && found->item->mark == after.lasting) return std::move(found->item);
     // We hold the write lock, and every healthy writer advances the ledger before giving it up. So
@@ -186,7 +188,9 @@ std::optional<ledger_item> ledger::publish(const cache::key_space& keys, sql::ma
     if (everything.empty() && found->item && found->item->mark == before.lasting) {
       ledger_item next = *found->item;
       next.advance(after.lasting, bumps);
-      found = replace(keys, *found, next);
+      // No cas, which is a send of its own. What this says stays true, so it can do no harm by
+      // arriving late or by replacing a reader's new epoch.
+      found = store_ledger(keys, *found, store::verb::set, next);
     } else {
       found =
           start_epoch(keys, *found, after.lasting, everything.empty() ? unaccounted : everything);
@@ -195,21 +199,24 @@ std::optional<ledger_item> ledger::publish(const cache::key_space& keys, sql::ma
   return {};
 }
 
-std::optional<ledger::reading> ledger::fetch(store::batch requests, const cache::key_space& keys) {
+std::optional<ledger::reading> ledger::fetch(store::batch requests, const cache::key_space& keys,
+                                             std::span<const cache::counter> bumps) const {
   const std::size_t answer = requests.get(ledger_placement, keys.ledger());
-  if (!requests.run()) return {};
+  if (!cache_.shared->bump(keys, bumps, requests)) return {};
   const store::item& held = requests[answer];
   return reading{held.found ? ledger_item::parse(held.value) : std::nullopt, held.found, held.cas};
 }
 
 /// Returns what the ledger is afterwards, which is another's if they changed it first.
-std::optional<ledger::reading> ledger::replace(const cache::key_space& keys, const reading& old,
-                                               const ledger_item& next) {
+std::optional<ledger::reading> ledger::store_ledger(const cache::key_space& keys,
+                                                    const reading& old, store::verb how,
+                                                    const ledger_item& next) {
   store::batch requests = cache_.shared->new_batch(keys);
-  requests.send(ledger_placement, {old.key_exists ? store::verb::cas : store::verb::add,
-                                   keys.ledger(), next.bytes(), 0, old.cas});
+  requests.send(ledger_placement, {how, keys.ledger(), next.bytes(), 0, old.cas});
   auto found = fetch(std::move(requests), keys);
-  if (found != old) return found;
+  // A refused set deletes what was there.
+  const bool refused = found && (found == old || (how == store::verb::set && !found->key_exists));
+  if (!refused) return found;
   // A full server that may not evict. Without a pause, every read would try again.
   cache_.events.cache_error("memcached would not store the ledger, and is left out for a moment");
   refused_at_ = cache::clock::now();
@@ -219,7 +226,7 @@ std::optional<ledger::reading> ledger::replace(const cache::key_space& keys, con
 std::optional<ledger::reading> ledger::start_epoch(const cache::key_space& keys, const reading& old,
                                                    std::uint64_t mark, std::string_view reason) {
   const ledger_item fresh = ledger_item::new_epoch(mark);
-  auto found = replace(keys, old, fresh);
+  auto found = store_ledger(keys, old, old.key_exists ? store::verb::cas : store::verb::add, fresh);
   if (found && found->item && found->item->epoch == fresh.epoch) cache_.note_epoch(reason);
   return found;
 }

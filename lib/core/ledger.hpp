@@ -63,9 +63,11 @@ class ledger final : public protocol, private sql::commit_listener {
                                      std::string_view everything);
   void replay_up_to(const std::optional<ledger_item>& item, std::string_view why_not);
 
-  static std::optional<reading> fetch(store::batch requests, const cache::key_space& keys);
-  std::optional<reading> replace(const cache::key_space& keys, const reading& old,
-                                 const ledger_item& next);
+  /// Runs `requests` and `bumps` as well.
+  [[nodiscard]] std::optional<reading> fetch(store::batch requests, const cache::key_space& keys,
+                                             std::span<const cache::counter> bumps = {}) const;
+  std::optional<reading> store_ledger(const cache::key_space& keys, const reading& old,
+                                      store::verb how, const ledger_item& next);
   std::optional<reading> start_epoch(const cache::key_space& keys, const reading& old,
                                      std::uint64_t mark, std::string_view reason);
 

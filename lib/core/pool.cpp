@@ -4,7 +4,19 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 namespace larder::core {
+namespace {
+
+/// Unlike a thread's id, it is never given to a later thread.
+std::uint64_t thread_mark() {
+  static std::atomic<std::uint64_t> last{0};
+  thread_local const std::uint64_t own = ++last;
+  return own;
+}
+
+}  // namespace
 
 pool::pool(sql::engine& engine, const options& settings, std::function<void()> state_changed)
     : engine_{engine}, settings_{settings}, state_changed_{std::move(state_changed)} {}
@@ -31,6 +43,24 @@ pool::line pool::open() {
   return fresh;
 }
 
+/// This thread's own, else the latest that is nobody's, else room for a new one, else another
+/// thread's to replace.
+pool::line pool::choose_idle(std::size_t limit) {
+  const auto latest_for = [&](std::uint64_t mark) {
+    return std::ranges::find(idle_.rbegin(), idle_.rend(), mark, &line::kept_for);
+  };
+  auto chosen = latest_for(thread_mark());
+  if (chosen == idle_.rend()) chosen = latest_for(0);
+  if (chosen == idle_.rend() && open_ < limit) {
+    ++open_;
+    return {};
+  }
+  const auto place = chosen != idle_.rend() ? chosen.base() - 1 : idle_.begin();
+  line taken = std::move(*place);
+  idle_.erase(place);
+  return taken;
+}
+
 pool::line pool::take() {
   const std::size_t limit = engine_.has_one_connection() ? 1 : settings_.pool_size;
   std::unique_lock held{lock_};
@@ -39,15 +69,10 @@ pool::line pool::take() {
     throw pool_timeout{fmt::format("all {} connection(s) of the pool stayed in use for {} ms",
                                    limit, settings_.busy_timeout.count())};
   }
-  line taken;
-  if (idle_.empty()) {
-    ++open_;
-  } else {
-    taken = std::move(idle_.back());
-    idle_.pop_back();
-  }
+  line taken = choose_idle(limit);
   held.unlock();
   try {
+    if (taken.kept_for != 0 && taken.kept_for != thread_mark()) taken = {};
     if (taken.connection) taken.connection->check_line();
     const bool fit = taken.connection && taken.connection->usable() &&
                      (!has_changing_defaults() || taken.connection->state().digest == digest_);
@@ -76,6 +101,8 @@ void pool::give_back(line used) noexcept {
     }
   } else if (!reusable) {
     used.connection.reset();
+  } else if (used.connection->may_hide_state()) {
+    used.kept_for = thread_mark();
   }
   {
     const std::lock_guard held{lock_};

@@ -25,6 +25,9 @@ class pool {
     std::unique_ptr<sql::connection> connection;
     std::uint64_t settings_version = 0;
     bool spoiled = false;  ///< It has a setting that the others lack.
+
+    /// If not zero, it may have such a setting unseen, and is only for the thread with this mark.
+    std::uint64_t kept_for = 0;
   };
 
   /// `state_changed` is called after the pool's state has.
@@ -55,6 +58,7 @@ class pool {
   void close_idle();
 
  private:
+  line choose_idle(std::size_t limit);
   void apply_settings(line& behind);
 
   sql::engine& engine_;

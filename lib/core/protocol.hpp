@@ -25,6 +25,9 @@ struct view {
   /// The bump log has, at this tick, every change that the read must see and that is not polled.
   cache::tick now = 0;
 
+  /// No table's counter is polled, so that covers them all.
+  bool log_has_all_tables = false;
+
   /// Plans made under another schema version do not apply.
   std::uint64_t schema = 0;
 

@@ -32,6 +32,7 @@ inline glance quick_hit(detail::route to, cache::local_key key, detail::object& 
   const base::pin held;
   const cache::local_entry* entry = database.cache.local.find(held, key);
   if (entry == nullptr) return glance::look_further;
+  __builtin_prefetch(entry->value().get());  // It arrives while the bump log is read.
   cache::tick now = database.consistency->quick_tick(held);
   if (now == 0 && entry->terms() != nullptr) {
     now = database.consistency->lenient_tick(entry->terms()->max_staleness);

@@ -30,6 +30,11 @@ bool same_generations(std::span<const cache::dependency> left,
   return std::ranges::equal(left, right, {}, generation, generation);
 }
 
+bool has_generations(std::span<const cache::dependency> dependencies) {
+  return std::ranges::all_of(dependencies,
+                             [](const cache::dependency& each) { return each.generation != 0; });
+}
+
 std::uint64_t checksum_of(const detail::row_set& rows) {
   return base::hash(rows.bytes.view());
 }
@@ -46,16 +51,14 @@ void read_through::run(std::span<wanted> entries, filler fill) {
   if (open_.empty()) return;
 
   wanted& first = *open_.front();
-  if (first.wants_lease) {
-    const std::uint32_t hash = cache_.local.hash_of(first.key);
-    first.wants_lease = cache_.futile_fills[hash % cache_.futile_fills.size()] != hash;
-  }
+  first.wants_lease = first.wants_lease && !first.is_quick_refill &&
+                      !cache_.history.was_futile(cache_.local.hash_of(first.key));
   const cache::flights::ticket flight = wait_for_threads();
   const base::scope_exit give_up_leases{[&] {
     const std::array<cache::probe*, 1> leased{&first};
     if (first.holds_lease) cache_.shared->finish(*view_.keys, {}, leased);
   }};
-  if (view_.keys) look_in_memcached();
+  if (view_.keys && (open_.size() > 1 || is_worth_sharing(first))) look_in_memcached();
   if (!open_.empty()) fill_and_store(fill);
 }
 
@@ -88,8 +91,10 @@ void read_through::look_in_process(wanted& entry) {
   const cache::local_entry* found = cache_.local.find(held, entry.key);
   if (found == nullptr) return;
   const cache::entry_terms* kept = found->terms();
-  if (kept != nullptr && kept->quick_to_fill) entry.wants_lease = false;
+  entry.is_quick_refill = kept != nullptr && kept->quick_to_fill;
   if (!found->is_current(cache_.log, view_.now)) return;
+  // What is built from an entry can be shared only with that entry's generations.
+  if (recorded && view_.keys && !has_generations(kept->dependencies)) return;
 
   entry.value = found->value();
   if (kept != nullptr) {
@@ -129,6 +134,15 @@ cache::flights::ticket read_through::wait_for_threads() {
   return flight;
 }
 
+/// False for a refill that memcached would only slow down. Its entry then stays in the process.
+bool read_through::is_worth_sharing(const wanted& entry) const {
+  const bool needs_generations = !view_.log_has_all_tables || entry.is_fragment ||
+                                 !terms_.settings.namespaces.empty() ||
+                                 thread_state::get().remembering != nullptr;
+  return !entry.is_quick_refill || needs_generations ||
+         cache_.history.next_refill_is_shared(terms_.counts.number());
+}
+
 void read_through::name_in_memcached(wanted& entry) const {
   const std::array<std::uint64_t, 2> setting{view_.epoch, terms_.state.digest};
   entry.request =
@@ -141,8 +155,7 @@ void read_through::look_in_memcached() {
   if (terms_.limits.max_staleness > 0ms) began_ = clock::now();
   for (wanted* entry : open_) name_in_memcached(*entry);
   const std::vector<cache::probe*> probes = open_probes();
-  static const cache::dependency any_table{cache::counter::objects("")};
-  const cache::knowledge known{view_.sums.get(), must_poll(any_table) ? 0 : view_.now};
+  const cache::knowledge known{view_.sums.get(), view_.log_has_all_tables ? view_.now : 0};
   cache_.shared->look_up(*view_.keys, probes, known);
 
   // Only a read of one entry asks for a lease. It holds no connection while it waits.
@@ -198,6 +211,7 @@ void read_through::take_finding(wanted& entry) {
   entry.value = content.value;
   keep_in_process(entry, std::move(content));
   terms_.counts.shared_hit();
+  if (entry.is_quick_refill) cache_.history.note_refill_hit(terms_.counts.number());
   answer(entry, origin::hit, entry.dependencies);
 }
 
@@ -230,9 +244,8 @@ void read_through::fill_and_store(filler fill) {
 bool read_through::keep(wanted& entry) {
   detail::decoded content = terms_.form.decode(entry.rows);
   entry.value = content.value;
-  const auto known = [](const cache::dependency& each) { return each.generation != 0; };
   const bool asked = entry.outcome == finding::must_fill || entry.outcome == finding::being_filled;
-  const bool shareable = asked && std::ranges::all_of(entry.dependencies, known);
+  const bool shareable = asked && has_generations(entry.dependencies);
 
   if (entry.unstorable.empty() && entry.rows.bytes.size() > database_.settings.max_entry_bytes) {
     entry.unstorable = "the result is over max_entry_bytes";
@@ -241,16 +254,13 @@ bool read_through::keep(wanted& entry) {
     entry.unstorable = cache_.shared ? "memcached does not answer, or a write raced with the read"
                                      : "the result is too large for local_bytes";
   }
-  const std::uint32_t hash = cache_.local.hash_of(entry.key);
-  auto& futile = cache_.futile_fills[hash % cache_.futile_fills.size()];
+  cache_.history.note_fill(cache_.local.hash_of(entry.key), entry.unstorable.empty());
   if (!entry.unstorable.empty()) {
-    futile = hash;
     terms_.counts.bypass(entry.unstorable);
     recording::spoil("a read inside it could not be cached");
     entry.source = origin::bypass;
     return false;
   }
-  if (futile == hash) futile = 0;
   terms_.counts.miss();
   answer(entry, origin::miss, entry.dependencies);
   entry.expires = entry.ends == cache::never

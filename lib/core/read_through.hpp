@@ -22,6 +22,8 @@ struct wanted : cache::probe {
   cache::local_key key;
   std::string_view arguments;  ///< With `read_terms::what`, all that names it in memcached.
   bool shadow = false;
+  bool is_quick_refill =
+      false;  ///< The process had it, and filled it faster than a lease is taken.
 
   // A fill sets `rows`, and may set these and add to `dependencies`.
   std::string_view unstorable;  ///< A literal.
@@ -64,6 +66,7 @@ class read_through {
 
   void look_in_process(wanted& entry);
   cache::flights::ticket wait_for_threads();
+  [[nodiscard]] bool is_worth_sharing(const wanted& entry) const;
   void look_in_memcached();
   void name_in_memcached(wanted& entry) const;
   void note_poll(const wanted& entry) const;

@@ -35,9 +35,9 @@ void fill(caller& from, const view& trusted, const known_plan& plan, const read_
   from.with_connection([&](sql::connection& on) {
     on.expect_fill(doubt.empty() ? &plan.analysed : nullptr);
     const base::scope_exit filled{[&] { on.expect_fill(nullptr); }};
-    const auto began = cache::clock::now();
+    const auto began = terms.counts.start_query();
     std::string_view unstable = query(on);
-    terms.counts.query(cache::clock::now() - began);
+    terms.counts.end_query(began);
     if (!doubt.empty()) unstable = doubt;
     if (on.state().digest != terms.state.digest) unstable = "the pool's connections differ";
     for (wanted* entry : entries) entry->unstorable = unstable;
@@ -102,6 +102,12 @@ cache::local_key key_for(caller& from, cache::local_key key, std::string& storag
   return {with_state, storage};
 }
 
+bool standing_bypass::holds_for(caller& from) const {
+  if (!plan || !from.talk().is_plain()) return false;
+  const base::pin held;
+  return from.database().consistency->quick_tick(held) == found_at;
+}
+
 read_result read(caller& from, const sql_read& request) {
   context& database = from.database();
   const auto known = one_statement(database, request.sql);
@@ -114,7 +120,11 @@ read_result read(caller& from, const sql_read& request) {
   const auto plan = plan_of(from, *known, trusted);
   const std::string_view arguments = request.sql.arguments;
   if (const auto reason = bypass_reason(*plan, settings, arguments); !reason.empty()) {
-    return read_uncached(from, *known, request, reason, plan->analysed.only_reads);
+    read_result found = read_uncached(from, *known, request, reason, plan->analysed.only_reads);
+    if (reason == plan->analysed.bypass && from.talk().is_plain()) {
+      found.standing = {plan, trusted.now};
+    }
+    return found;
   }
 
   std::string key_storage;
@@ -183,7 +193,7 @@ void read_many(caller& from, const detail::shape& form, std::uint32_t key_space,
     all.reserve(entries.size());
     for (wanted& entry : entries) all.push_back(&entry);
     check_transact(from, known.sql);
-    const auto began = cache::clock::now();
+    const auto began = known.counts->start_query();
     from.with_connection([&](sql::connection& on) { query_for(on, all); });
     count_bypass(*known.counts, reason, began, items.size());
     for (wanted& entry : entries) entry.value = form.decode(entry.rows).value;

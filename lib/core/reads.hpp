@@ -44,12 +44,23 @@ struct sql_read {
   std::size_t stream_after = 0;
 };
 
+/// A plan that rules out caching whatever the arguments. A caller that keeps its statement can skip
+/// `read` and its look-ups while this holds.
+struct standing_bypass {
+  std::shared_ptr<const known_plan> plan;
+  cache::tick found_at = 0;
+
+  /// Whether nothing has changed since, the schema included.
+  [[nodiscard]] bool holds_for(caller& from) const;
+};
+
 struct read_result {
   detail::object value;
   origin source = origin::bypass;
   std::string reason{};
   std::int64_t changed = 0;
   std::unique_ptr<sql::cursor> rest{};  ///< The rows that `value` lacks, if it was streamed.
+  standing_bypass standing{};
 };
 
 /// Runs one statement, through the cache if it can be. It may turn out to be a write.

@@ -33,9 +33,26 @@ void tally::shadow_check(bool matched) {
   rare_.shadow_mismatches += matched ? 0 : 1;
 }
 
+tally::timing tally::start_query() const {
+  // Reading the clock is a twentieth of the quickest queries, so those are timed by a sample.
+  constexpr std::int64_t quick_nanoseconds = 4000;
+  constexpr std::int64_t always_timed = 1024;
+  constexpr int sampled = 16;
+  const auto so_far = static_cast<std::int64_t>(queries_.load(std::memory_order_relaxed));
+  const bool is_quick = so_far >= always_timed &&
+                        query_time_.load(std::memory_order_relaxed) < so_far * quick_nanoseconds;
+  if (is_quick && so_far % sampled != 0) return {};
+  return {std::chrono::steady_clock::now(), is_quick ? sampled : 1};
+}
+
+void tally::end_query(const timing& started) {
+  if (started.weight == 0) return query({});
+  query((std::chrono::steady_clock::now() - started.began) * started.weight);
+}
+
 void tally::query(std::chrono::nanoseconds took) {
   ++queries_;
-  query_time_ += took.count();
+  if (took.count() != 0) query_time_ += took.count();
 }
 
 counts tally::snapshot() const {

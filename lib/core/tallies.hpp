@@ -35,6 +35,14 @@ class tally {
   void shadow_check(bool matched);
   void query(std::chrono::nanoseconds took);
 
+  /// Counts a query from `start_query` to `end_query`.
+  struct timing {
+    std::chrono::steady_clock::time_point began;
+    int weight;  ///< How many queries it stands for. With none, the clock is not read.
+  };
+  [[nodiscard]] timing start_query() const;
+  void end_query(const timing& started);
+
   /// No figure is ever less than in an earlier snapshot.
   [[nodiscard]] counts snapshot() const;
 

@@ -10,7 +10,6 @@ namespace larder::core {
 namespace {
 
 constexpr std::size_t budget_per_log_byte = 64;
-constexpr std::size_t futile_fill_slots = 1024;
 
 /// Scopes decide which counters a write bumps, so they are part of the cache's identity.
 std::string layout_of(const options& settings) {
@@ -26,8 +25,7 @@ tiers::tiers(const options& settings)
       local{settings.local_bytes - settings.local_bytes / budget_per_log_byte},
       shared{settings.memcached.empty() ? nullptr
                                         : std::make_unique<cache::shared_tier>(
-                                              settings, layout_of(settings), log, events)},
-      futile_fills(futile_fill_slots) {}
+                                              settings, layout_of(settings), log, events)} {}
 
 std::vector<cache::counter> tiers::bumps_for(const sql::changes& written) {
   std::vector<cache::counter> counters;

@@ -7,6 +7,7 @@
 #include "cache/flights.hpp"
 #include "cache/local_tier.hpp"
 #include "cache/shared_tier.hpp"
+#include "core/fill_history.hpp"
 #include "core/tallies.hpp"
 #include "sql/changes.hpp"
 
@@ -35,10 +36,8 @@ struct tiers {
   cache::bump_log log;
   cache::local_tier local;
   cache::flights fills;
+  fill_history history;
   std::unique_ptr<cache::shared_tier> shared;  ///< Null without memcached.
-
-  /// Hashes of keys whose last fill could not be stored. Nobody should wait for their next one.
-  std::vector<std::atomic<std::uint32_t>> futile_fills;
 };
 
 }  // namespace larder::core

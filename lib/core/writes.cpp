@@ -18,8 +18,9 @@ constexpr std::string_view not_a_query = "it was run as a write";
 
 void check_arguments(const sql::statement& sql, std::size_t given) {
   if (sql.argument_count == given) return;
-  throw usage_error{fmt::format("the statement takes {} parameter(s), but {} were given: {}",
-                                sql.argument_count, given, base::excerpt(sql.outline))};
+  throw usage_error{fmt::format(
+      "the statement takes {} parameter(s), but {} were given: {} (constants show as ? too)",
+      sql.argument_count, given, base::excerpt(sql.outline))};
 }
 
 bool ends_transaction(const sql::statement& sql, const sql::dialect& rules) {
@@ -89,10 +90,10 @@ void check_transact(caller& from, const sql::statement& sql) {
   }
 }
 
-void count_bypass(tally& counts, std::string_view reason, cache::clock::time_point began,
+void count_bypass(tally& counts, std::string_view reason, const tally::timing& began,
                   std::size_t reads) {
   recording::spoil("a read inside it could not be cached");
-  counts.query(cache::clock::now() - began);
+  counts.end_query(began);
   counts.bypass(reason, reads);
 }
 
@@ -101,7 +102,7 @@ void run_uncached(caller& from, const known_statement& known, const sql::call& r
   conversation& talk = from.talk();
   check_transact(from, known.sql);
   const bool may_be_read = known.sql.action != sql::verb::change;
-  const auto began = may_be_read ? cache::clock::now() : cache::clock::time_point{};
+  const auto began = may_be_read ? known.counts->start_query() : tally::timing{};
   from.with_connection([&](sql::connection& on) {
     run_on(on, talk, request, result);
     if (!result.setting.empty()) talk.note_setting(result.setting, known.sql);

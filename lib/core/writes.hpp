@@ -29,7 +29,7 @@ std::shared_ptr<const known_statement> one_statement(context& database, const bo
 void check_transact(caller& from, const sql::statement& sql);
 
 /// Notes that a query for some reads has just run past the cache.
-void count_bypass(tally& counts, std::string_view reason, cache::clock::time_point began,
+void count_bypass(tally& counts, std::string_view reason, const tally::timing& began,
                   std::size_t reads = 1);
 
 /// Runs one statement of any kind on the database, past the cache. If it turns out to be a read,

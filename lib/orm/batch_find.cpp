@@ -40,25 +40,19 @@ std::string batch_sql(const table& source, std::size_t count) {
                            }));
 }
 
-std::string_view take_values(detail::reader& in, std::size_t count) {
-  const std::string_view start = in.rest();
-  for (std::size_t i = 0; i < count; ++i) in.next();
-  return start.substr(0, start.size() - in.rest().size());
-}
-
 /// Deals the batch's rows out by their numbers, which are then dropped.
 void deal_out(const detail::row_set& batch, std::span<detail::row_set*> each) {
   const std::size_t width = batch.column_count - 1;
   detail::reader in{batch.bytes.view()};
-  take_values(in, 2);
-  const std::string_view heading = take_values(in, 2 * width);
+  in.take_values(2);
+  const std::string_view heading = in.take_values(2 * width);
   for (detail::row_set* rows : each) {
     rows->column_count = width;
     rows->bytes.append(heading);
   }
   for (std::size_t i = 0; i < batch.row_count; ++i) {
     detail::row_set& rows = *each[static_cast<std::size_t>(in.next().integer())];
-    rows.bytes.append(take_values(in, width));
+    rows.bytes.append(in.take_values(width));
     ++rows.row_count;
   }
 }
@@ -88,7 +82,7 @@ void read_slice(core::caller& from, const table& source, std::span<const core::b
 std::vector<detail::object> find_many(const table& source, std::string_view keys) {
   const std::size_t width = source.names.keys.size();
   std::vector<std::string_view> asked;
-  for (detail::reader in{keys}; !in.done();) asked.push_back(take_values(in, width));
+  for (detail::reader in{keys}; !in.done();) asked.push_back(in.take_values(width));
 
   std::vector<detail::object> found(asked.size());
   std::vector<core::batch_item> open;

@@ -28,9 +28,17 @@ std::string column_names(const sql::table_info& table) {
 
 }  // namespace
 
-schema::schema(std::string_view table_name, std::span<const detail::field_info> mapped,
-               const sql::dialect& dialect)
-    : rules{dialect}, name{table_name}, fields{mapped}, table{sql::quote(table_name)} {
+schema::schema(std::string_view schema_name, std::string_view table_name,
+               std::span<const detail::field_info> mapped, const sql::dialect& dialect)
+    : rules{dialect},
+      name{table_name},
+      bare_name{table_name},
+      fields{mapped},
+      table{sql::quote(table_name)} {
+  if (!schema_name.empty()) {
+    name = fmt::format("{}.{}", schema_name, name);
+    table = fmt::format("{}.{}", sql::quote(schema_name), table);
+  }
   for (const detail::field_info& field : fields) {
     for (const std::size_t earlier : all) {
       if (rules.fold(fields[earlier].name) == rules.fold(field.name)) {
@@ -46,6 +54,11 @@ schema::schema(std::string_view table_name, std::span<const detail::field_info> 
 void schema::check_against(const sql::table_info* actual) const {
   if (actual == nullptr) {
     throw mapping_error{fmt::format("the mapping names a table {}, which does not exist", name)};
+  }
+  if (bare_name.ends_with('.' + std::string{actual->bare_name()})) {
+    throw mapping_error{fmt::format(
+        R"(the mapping names a table {}; write larder::table("{}", ...).in_schema("{}"))", name,
+        actual->bare_name(), name.substr(0, name.size() - actual->bare_name().size() - 1))};
   }
   std::vector<std::size_t> key_columns;
   for (const detail::field_info& field : fields) {

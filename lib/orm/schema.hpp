@@ -16,8 +16,8 @@ namespace larder::orm {
 /// A mapping's names, quoted for SQL.
 struct schema {
   /// Throws `mapping_error` if two fields have one name.
-  schema(std::string_view table_name, std::span<const detail::field_info> mapped,
-         const sql::dialect& dialect);
+  schema(std::string_view schema_name, std::string_view table_name,
+         std::span<const detail::field_info> mapped, const sql::dialect& dialect);
 
   /// Throws `mapping_error`, naming the first difference. `actual` is null if there is no table.
   void check_against(const sql::table_info* actual) const;
@@ -34,7 +34,8 @@ struct schema {
   [[nodiscard]] std::string key_test() const;
 
   const sql::dialect& rules;
-  std::string name;
+  std::string name;  ///< With its schema, if the mapping gives one.
+  std::string bare_name;
   std::span<const detail::field_info> fields;
   std::string table;
   std::vector<std::string> columns;

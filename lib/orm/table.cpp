@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 namespace larder::orm {
 namespace {
 
@@ -39,11 +41,12 @@ table::insertion insertion_of(const schema& names, bool with_generated_keys) {
     return !field.generated || (with_generated_keys && field.part == detail::role::key);
   });
   const auto column = [&](std::size_t field) { return names.columns[field]; };
-  const std::string start =
-      written.empty()
-          ? fmt::format("INSERT INTO {} DEFAULT VALUES", names.table)
-          : fmt::format("INSERT INTO {} ({}) VALUES ({})", names.table, join(written, ", ", column),
-                        join(written, ", ", [](std::size_t) { return "?"; }));
+  const auto start = [&](std::string_view overriding) {
+    if (written.empty()) return fmt::format("INSERT INTO {} DEFAULT VALUES", names.table);
+    return fmt::format("INSERT INTO {} ({}){} VALUES ({})", names.table,
+                       join(written, ", ", column), overriding,
+                       join(written, ", ", [](std::size_t) { return "?"; }));
+  };
   const std::string conflict = fmt::format(
       " ON CONFLICT ({}) DO UPDATE SET {}", join(names.keys, ", ", column),
       join(assigned_fields(names), ", ",
@@ -52,17 +55,21 @@ table::insertion insertion_of(const schema& names, bool with_generated_keys) {
       " RETURNING " + join(names.all, ", ", [&](std::size_t field) {
         return fmt::format("{} AS {}", names.qualified(field), column(field));
       });
-  const bool can_conflict = !written.empty();
-  return {std::move(written), start + returning,
-          start + (can_conflict ? conflict : "") + returning};
+  // An upsert must name the row by its key, even one that only the database may choose.
+  const bool gives_generated_key = std::ranges::any_of(
+      written, [&](std::size_t field) { return names.fields[field].generated; });
+  std::string upsert = start(gives_generated_key ? names.rules.overriding : "");
+  if (!written.empty()) upsert += conflict;
+  return {written, start(""), start("") + returning, upsert + returning};
 }
 
 }  // namespace
 
-table::table(std::shared_ptr<core::context> database, std::string_view name,
-             std::span<const detail::field_info> fields, const detail::shape& row_shape)
+table::table(std::shared_ptr<core::context> database, std::string_view schema_name,
+             std::string_view name, std::span<const detail::field_info> fields,
+             const detail::shape& row_shape)
     : database_{std::move(database)},
-      names{name, fields, database_->engine->rules()},
+      names{schema_name, name, fields, database_->engine->rules()},
       by_key{row_shape},
       all_columns{names.select_list(names.all)},
       find_sql{
@@ -74,10 +81,19 @@ table::table(std::shared_ptr<core::context> database, std::string_view name,
       without_generated_keys{insertion_of(names, false)} {}
 
 void table::check(core::caller& from) const {
-  if (checked_.load(std::memory_order_relaxed)) return;
-  names.check_against(
-      from.with_connection([&](sql::connection& on) { return on.describe(names.name); }).get());
+  if (checked_.load(std::memory_order_acquire)) return;
+  const auto actual =
+      from.with_connection([&](sql::connection& on) { return on.describe(names.name); });
+  names.check_against(actual.get());
+  is_view_ = actual->is_view;
   checked_ = true;
+}
+
+// With RETURNING, SQLite 3.40 takes an insert into any view, stores nothing, and returns the row.
+void table::check_takes_inserts(core::caller& from) const {
+  if (!is_view_) return;
+  const auto known = database_->known.single(with_keys.bare_sql);
+  from.with_connection([&](sql::connection& on) { on.prepare(known->sql); });
 }
 
 }  // namespace larder::orm

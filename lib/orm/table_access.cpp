@@ -1,5 +1,7 @@
 #include <larder/detail/table_access.hpp>
 
+#include <larder/errors.hpp>
+
 #include "core/quick_hit.hpp"
 #include "core/reads.hpp"
 #include "core/remember.hpp"
@@ -31,7 +33,7 @@ object read_steps(const orm::table& source, const shape& form, cache::local_key 
 /// Decodes a select of key columns to those values, as `find_many` takes them.
 decoded decode_keys(const row_set& result) {
   reader in{result.bytes.view()};
-  for (std::size_t i = 0; i < 2 * result.column_count; ++i) in.next();
+  in.take_values(2 * result.column_count);
   return {std::make_shared<const std::string>(in.rest()), sizeof(std::string) + in.rest().size()};
 }
 
@@ -63,9 +65,9 @@ bool leaves_key_unset(const orm::table& target, const std::vector<value>& cells)
 
 }  // namespace
 
-table_access::table_access(const database& db, std::string_view name,
+table_access::table_access(const database& db, std::string_view schema, std::string_view name,
                            std::span<const field_info> fields, const shape& by_key)
-    : table_{std::make_shared<orm::table>(db.context(), name, fields, by_key)} {}
+    : table_{std::make_shared<orm::table>(db.context(), schema, name, fields, by_key)} {}
 
 object table_access::find(std::string_view key) const {
   const orm::table& source = *table_;
@@ -117,6 +119,7 @@ void table_access::insert(std::string_view rows, on_conflict conflict,
   const orm::table& target = *table_;
   core::caller from{target.route()};
   target.check(from);
+  target.check_takes_inserts(from);
   reader in{rows};
   const auto insert_row = [&](const std::vector<value>& cells) {
     const auto& way =
@@ -125,7 +128,12 @@ void table_access::insert(std::string_view rows, on_conflict conflict,
     sql::outcome result;
     core::write(from, {text, pick(cells, way.fields).view(), way.fields.size()}, result);
     if (result.rows.row_count != 1) refuse_row_count(result.rows.row_count, "one inserted row");
-    stored(result.rows);
+    try {
+      stored(result.rows);
+    } catch (conversion_error& problem) {
+      if (!from.talk().in_transaction()) problem.add_context("after the row was stored for good");
+      throw;
+    }
   };
   if (in.done()) return;
   const std::vector<value> first = next_row(target, in);

@@ -6,12 +6,11 @@
 
 namespace larder::soci_backend {
 
-flat_rows::flat_rows(const detail::row_set& rows)
+flat_rows::flat_rows(const detail::row_set& rows, std::size_t heading_size)
     : column_count{rows.column_count}, row_count{rows.row_count} {
   detail::reader in{rows.bytes.view()};
-  for (std::size_t i = 0; i < 2 * column_count; ++i) in.next();
+  headings = heading_size != 0 ? in.take(heading_size) : in.take_values(2 * column_count);
   cells = in.rest();
-  headings = rows.bytes.view().substr(0, rows.bytes.size() - cells.size());
 }
 
 detail::decoded flat_rows::keep(const detail::row_set& rows) {

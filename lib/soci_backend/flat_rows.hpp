@@ -11,7 +11,9 @@ namespace larder::soci_backend {
 /// A view of a result. Its cells stay in the flat form, since only `into` knows the types wanted.
 struct flat_rows {
   flat_rows() = default;
-  explicit flat_rows(const detail::row_set& rows);
+
+  /// A `heading_size` of zero is worked out.
+  explicit flat_rows(const detail::row_set& rows, std::size_t heading_size = 0);
 
   /// Makes an object that is a `flat_rows` and owns its bytes, all in one allocation.
   static detail::decoded keep(const detail::row_set& rows);

@@ -6,10 +6,9 @@
 #include "core/context.hpp"
 #include "soci_backend/flavour.hpp"
 #include "soci_backend/parsed_query.hpp"
+#include "soci_backend/request_set.hpp"
 #include "sql/statement_cache.hpp"
 
-#include <array>
-#include <cstdint>
 #include <memory>
 #include <string_view>
 #include <vector>
@@ -47,9 +46,8 @@ class link {
   /// Calls `use` with the session beneath.
   void lend(detail::function_ref<void(soci::session&)> use);
 
-  /// The hash of a request that was too large to cache when it last ran is kept in its slot, so
-  /// that the next run streams from its first row.
-  std::uint64_t& too_large_slot(std::uint64_t hash) { return too_large_[hash % too_large_.size()]; }
+  /// Requests that were too large to cache when they last ran. They stream from their first row.
+  request_set& too_large() { return too_large_; }
 
   /// Holds a cursor of this connection until `finish` or `close`, after which others may be using
   /// the connection. Null for null.
@@ -64,7 +62,7 @@ class link {
   std::vector<std::unique_ptr<sql::cursor>> cursors_;
   const flavour& habits_;
   sql::statement_cache<const parsed_query> parsed_;
-  std::array<std::uint64_t, 64> too_large_{};
+  request_set too_large_;
   bool needs_care_ = false;  // It is closed, or has ever been lent.
   bool is_lent_ = false;
 };

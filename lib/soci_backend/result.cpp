@@ -1,6 +1,5 @@
 #include "soci_backend/result.hpp"
 
-#include "base/hash.hpp"
 #include "core/quick_hit.hpp"
 #include "core/reads.hpp"
 #include "core/writes.hpp"
@@ -31,14 +30,14 @@ void result::run(const parsed_query& query, std::string_view request, std::strin
   if (first != core::glance::hit) {
     run_further(to, query, request, arguments, first == core::glance::shadow);
   }
-  start_on(shared_ ? flat_rows::in(shared_) : flat_rows{own_.rows});
+  start_on(shared_ ? flat_rows::in(shared_) : flat_rows{own_.rows, own_.heading_size});
 }
 
 void result::run_further(detail::route to, const parsed_query& query, std::string_view request,
                          std::string_view arguments, bool shadow) {
   core::caller from{to};
   const core::bound_sql sql{query.text, arguments, query.parameters.size()};
-  own_ = {};
+  own_.clear();
   if (!query.known) {
     core::run_script(from, sql, own_);
   } else if (!query.is_select()) {
@@ -56,12 +55,16 @@ void result::run_further(detail::route to, const parsed_query& query, std::strin
 
 void result::run_select(core::caller& from, const core::sql_read& request,
                         const parsed_query& query) {
-  request_hash_ = base::hash(request.key.bytes);
+  request_ = request.key.bytes;
   size_limit_ = from.database().settings.max_entry_bytes;
   std::string_view bypass;
+  bool only_reads = false;
   if (from.talk().in_transaction()) {
     bypass = core::view_for(from).bypass;
-  } else if (link_.too_large_slot(request_hash_) == request_hash_) {
+  } else if (standing_.holds_for(from)) {
+    bypass = standing_.plan->analysed.bypass;
+    only_reads = standing_.plan->analysed.only_reads;
+  } else if (link_.too_large().has(request_)) {
     bypass = "the result is over max_entry_bytes";
   }
   if (bypass.empty()) {
@@ -69,11 +72,13 @@ void result::run_select(core::caller& from, const core::sql_read& request,
     shared_ = std::move(found.value);
     own_.rest = std::move(found.rest);
     own_.changed = found.changed;
+    standing_ = std::move(found.standing);
   } else {
     core::run_uncached(from, *query.known,
                        {.sql = query.known->sql,
                         .arguments = request.sql.arguments,
-                        .stream_after = request.stream_after},
+                        .stream_after = request.stream_after,
+                        .only_reads = only_reads},
                        bypass, own_);
   }
   rest_ = link_.hold(std::move(own_.rest));
@@ -82,11 +87,10 @@ void result::run_select(core::caller& from, const core::sql_read& request,
 }
 
 void result::note_size() {
-  std::uint64_t& slot = link_.too_large_slot(request_hash_);
   if (bytes_read_ > size_limit_) {
-    slot = request_hash_;
-  } else if (rest_ == nullptr && slot == request_hash_) {
-    slot = 0;
+    link_.too_large().add(request_);
+  } else if (rest_ == nullptr) {
+    link_.too_large().remove(request_);
   }
 }
 
@@ -131,7 +135,7 @@ void result::next_batch(std::size_t wanted) {
 
 result::heading result::column(std::size_t index) const {
   detail::reader in{headings_};
-  for (std::size_t i = 0; i < 2 * index; ++i) in.next();
+  in.take_values(2 * index);
   return {in.next().bytes(), in.next().bytes()};
 }
 

@@ -32,6 +32,12 @@ class result {
   /// Ends the last run. Call it before the bytes of that run's request change.
   void clear() noexcept;
 
+  /// The same, before running other SQL than the last time.
+  void start_afresh() noexcept {
+    clear();
+    standing_ = {};
+  }
+
   /// `request` is all that names the read, and ends with `arguments`.
   void run(const parsed_query& query, std::string_view request, std::string_view arguments);
 
@@ -74,7 +80,8 @@ class result {
   std::size_t batch_size_ = 0;
 
   // Of the last select that went past the quick hit.
-  std::uint64_t request_hash_ = 0;
+  core::standing_bypass standing_;
+  std::string_view request_;
   std::size_t size_limit_ = 0;
   std::size_t bytes_read_ = 0;
 };

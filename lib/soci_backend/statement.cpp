@@ -13,7 +13,7 @@ statement::statement(std::shared_ptr<link> source)
     : link_{std::move(source)}, arguments_{link_->habits()}, rows_{*link_} {}
 
 void statement::prepare(const std::string& text, soci::details::statement_type use) {
-  rows_.clear();
+  rows_.start_afresh();
   runs_ = 0;
   query_ = link_->parse(text);
   arguments_.bind_to(query_.get());

@@ -28,6 +28,9 @@ struct plan {
   /// Why the result cannot be cached, if it cannot. Statistics count by it, so it names no value.
   std::string bypass;
 
+  /// Code that the engine cannot see into may write more tables than `written`.
+  bool may_write_more = false;
+
   /// Tables, never views.
   std::vector<std::shared_ptr<const table_info>> reads;
   std::vector<std::shared_ptr<const table_info>> written;
@@ -72,6 +75,7 @@ class cursor {
 
 struct outcome {
   detail::row_set rows;
+  std::size_t heading_size = 0;  ///< Of the bytes before the first cell, if the engine says.
   std::unique_ptr<cursor> rest;  ///< Null if `rows` is the whole result.
   bool wrote = false;            ///< The statement is not a pure read.
   std::int64_t changed = 0;
@@ -82,6 +86,19 @@ struct outcome {
   /// The name of a setting of the connection that the statement changed, and that the same
   /// statement would change on any other.
   std::string setting;
+
+  /// As new, but keeps its memory for rows if that is little.
+  void clear() {
+    constexpr std::size_t little = std::size_t{128} << 10U;
+    if (rows.bytes.size() > little) rows.bytes = {};
+    rows.bytes.clear();
+    rows.column_count = rows.row_count = heading_size = 0;
+    rest.reset();
+    wrote = false;
+    changed = 0;
+    unstable = {};
+    setting.clear();
+  }
 };
 
 /// All of a connection's own state that can change an answer.
@@ -90,6 +107,12 @@ struct connection_state {
 
   /// Why nothing read on the connection may be cached, if so. A literal.
   std::string_view bypass;
+};
+
+struct listed_table {
+  std::string name;
+  std::string bare_name;  ///< Without its schema.
+  std::string bypass{};   ///< Why no read of it can be cached, if so.
 };
 
 /// One connection, for one thread at a time. It reports what its transactions write to the
@@ -117,7 +140,9 @@ class connection {
 
   /// Null if there is no such table or view. `name` is as it would be quoted.
   virtual std::shared_ptr<const table_info> describe(std::string_view name) = 0;
-  virtual std::vector<std::string> table_names() = 0;
+
+  /// In order of name.
+  virtual std::vector<listed_table> tables() = 0;
 
   /// Changes no data, but makes every cache take the commit for a mass write on `table`, or on
   /// everything if it is null. Call it inside a transaction.
@@ -136,6 +161,10 @@ class connection {
 
   /// Cheap unless a statement may have changed it. Not meaningful inside a transaction.
   virtual connection_state state() = 0;
+
+  /// Whether it may hold a setting that `state` cannot see. It must then not pass to another
+  /// thread.
+  [[nodiscard]] virtual bool may_hide_state() const { return false; }
 
   /// Lets `usable` notice a server that hung up while the connection was idle.
   virtual void check_line() noexcept {}

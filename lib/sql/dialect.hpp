@@ -23,6 +23,9 @@ struct dialect {
   /// Stands before OFFSET when there is no limit.
   std::string_view no_limit = "LIMIT ALL";
 
+  /// Stands before VALUES in an insert that gives a value for a key which the database generates.
+  std::string_view overriding{};
+
   /// The name as the engine's catalog is searched for it.
   [[nodiscard]] std::string fold(std::string_view name, bool quoted = true) const;
 };

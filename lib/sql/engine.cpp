@@ -64,6 +64,17 @@ void change_installation(std::string_view url, installation change) {
   if (chosen.install != nullptr) chosen.install(url, change);
 }
 
+std::vector<std::shared_ptr<const table_info>> tables_named(connection& on, std::string_view name) {
+  if (auto found = on.describe(name)) return {std::move(found)};
+  std::vector<std::shared_ptr<const table_info>> all;
+  for (const listed_table& each : on.tables()) {
+    if (auto found = each.bare_name == name ? on.describe(each.name) : nullptr) {
+      all.push_back(std::move(found));
+    }
+  }
+  return all;
+}
+
 bool is_scope(const options& user, const dialect& rules, std::string_view table,
               std::string_view column) {
   const std::string wanted = fmt::format("{}.{}", table, column);

@@ -62,6 +62,10 @@ enum class installation { add, remove };
 /// Adds or removes what the URL's engine needs in its database, if anything.
 void change_installation(std::string_view url, installation change);
 
+/// What an option or a command means by a table's name: the table that SQL would find, or else each
+/// that has the name in some schema.
+std::vector<std::shared_ptr<const table_info>> tables_named(connection& on, std::string_view name);
+
 /// Whether `options.scopes` names this column. Both names are folded.
 bool is_scope(const options& user, const dialect& rules, std::string_view table,
               std::string_view column);

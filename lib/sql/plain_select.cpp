@@ -139,7 +139,7 @@ value restriction::value_in(std::string_view arguments) const {
   if (const auto* number = std::get_if<std::int64_t>(&operand)) return value::of_integer(*number);
   if (const auto* text = std::get_if<std::string>(&operand)) return value::of_text(*text);
   detail::reader in{arguments};
-  for (std::size_t before = std::get<argument>(operand).number; before > 0; --before) in.next();
+  in.take_values(std::get<argument>(operand).number);
   return in.next();
 }
 

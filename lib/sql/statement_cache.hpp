@@ -19,6 +19,7 @@ class statement_cache {
   /// statement may prepare others.
   template <class Prepare>
   std::shared_ptr<Prepared> get(std::string_view text, Prepare prepare) {
+    if (!order_.empty() && order_.front().text == text) return order_.front().prepared;
     if (const auto found = index_.find(text); found != index_.end()) {
       order_.splice(order_.begin(), order_, found->second);
       return found->second->prepared;

@@ -1,19 +1,20 @@
 #include "store/link.hpp"
 
-#include "base/scope_exit.hpp"
 #include "base/text.hpp"
 
 #include <libmemcached-1.0/memcached.h>
 
 #include <algorithm>
 #include <new>
-#include <vector>
 
 namespace larder::store {
 
 link::link(const address& where, std::chrono::milliseconds timeout)
-    : handle_{memcached_create(nullptr)}, timeout_{timeout} {
+    : handle_{memcached_create(nullptr)},
+      result_{std::make_unique<memcached_result_st>()},
+      timeout_{timeout} {
   if (handle_ == nullptr) throw std::bad_alloc{};
+  memcached_result_create(handle_, result_.get());
   const auto milliseconds = static_cast<std::uint64_t>(timeout.count());
   memcached_behavior_set(handle_, MEMCACHED_BEHAVIOR_CONNECT_TIMEOUT, milliseconds);
   memcached_behavior_set(handle_, MEMCACHED_BEHAVIOR_POLL_TIMEOUT, milliseconds);
@@ -31,6 +32,7 @@ link::link(const address& where, std::chrono::milliseconds timeout)
 link::~link() {
   // Closing sends "quit" and waits for the server to hang up, which a frozen one never does.
   memcached_behavior_set(handle_, MEMCACHED_BEHAVIOR_POLL_TIMEOUT, 0);
+  memcached_result_free(result_.get());
   memcached_free(handle_);
 }
 
@@ -66,33 +68,31 @@ bool link::flush() {
 
 bool link::ask(std::span<item* const> items) {
   began_ = std::chrono::steady_clock::now();
-  std::vector<const char*> keys(items.size());
-  std::vector<std::size_t> sizes(items.size());
+  keys_.resize(items.size());
+  key_sizes_.resize(items.size());
   for (std::size_t i = 0; i < items.size(); ++i) {
     items[i]->found = false;
-    keys[i] = items[i]->key.data();
-    sizes[i] = items[i]->key.size();
+    keys_[i] = items[i]->key.data();
+    key_sizes_[i] = items[i]->key.size();
   }
-  const auto code = memcached_mget(handle_, keys.data(), sizes.data(), keys.size());
+  const auto code = memcached_mget(handle_, keys_.data(), key_sizes_.data(), keys_.size());
   return code == MEMCACHED_SUCCESS || fail(code);
 }
 
 bool link::collect(std::span<item* const> items) {
-  memcached_result_st result;
-  memcached_result_create(handle_, &result);
-  const base::scope_exit release{[&] { memcached_result_free(&result); }};
+  memcached_result_st* const result = result_.get();
   auto next = items.begin();
   memcached_return_t code = MEMCACHED_SUCCESS;
-  while (memcached_fetch_result(handle_, &result, &code) != nullptr) {
+  while (memcached_fetch_result(handle_, result, &code) != nullptr) {
     // Answers come in the order asked. Any other key is the reply to some other request.
-    const std::string_view key{memcached_result_key_value(&result),
-                               memcached_result_key_length(&result)};
+    const std::string_view key{memcached_result_key_value(result),
+                               memcached_result_key_length(result)};
     next = std::find_if(next, items.end(), [&](const item* asked) { return asked->key == key; });
     if (next == items.end()) return fail(MEMCACHED_PROTOCOL_ERROR);
     item& answered = **next++;
     answered.found = true;
-    answered.value.assign(memcached_result_value(&result), memcached_result_length(&result));
-    answered.cas = memcached_result_cas(&result);
+    answered.value.assign(memcached_result_value(result), memcached_result_length(result));
+    answered.cas = memcached_result_cas(result);
   }
   if (code != MEMCACHED_END && code != MEMCACHED_NOTFOUND) return fail(code);
   code = memcached_last_error(handle_);

@@ -8,7 +8,9 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
+struct memcached_result_st;
 struct memcached_st;
 
 namespace larder::store {
@@ -61,6 +63,12 @@ class link {
   bool fail(int code);
 
   memcached_st* handle_;
+
+  // Kept between gets, to spare allocations.
+  std::vector<const char*> keys_;
+  std::vector<std::size_t> key_sizes_;
+  std::unique_ptr<memcached_result_st> result_;
+
   std::chrono::milliseconds timeout_;
   std::chrono::steady_clock::time_point began_{};
   bool timed_out_ = false;

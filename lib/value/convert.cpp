@@ -74,12 +74,13 @@ void refuse_unsigned(std::uint64_t number) {
 }
 
 void refuse_cell(const value& cell, std::string_view owner, std::string_view column,
-                 std::string_view type) {
+                 std::string_view type, std::string_view advice) {
+  if (cell.is_null()) advice = "use std::optional";
   if (type.starts_with("std::") && type.find("basic_string<") < type.find('<'))
     type = "std::string";
-  throw conversion_error{fmt::format("{}{}{} holds {}, which does not fit {}{}", owner,
+  throw conversion_error{fmt::format("{}{}{} holds {}, which does not fit {}{}{}", owner,
                                      owner.empty() ? "" : ".", column, describe(cell), type,
-                                     cell.is_null() ? "; use std::optional" : "")};
+                                     advice.empty() ? "" : "; ", advice)};
 }
 
 }  // namespace larder::detail

@@ -28,13 +28,15 @@ std::string column_list(const row_set& result) {
   return base::excerpt(names, 200);
 }
 
-std::size_t field_named(std::span<const field_info> fields, std::string_view name) {
-  auto found = std::ranges::find(fields, name, &field_info::name);
-  if (found == fields.end()) {
+/// The item with exactly that name, else the first that has it in another case, else the size.
+template <class Items>
+std::size_t place_of(const Items& items, std::string_view name) {
+  auto found = std::ranges::find_if(items, [&](const auto& each) { return each.name == name; });
+  if (found == items.end()) {
     found = std::ranges::find_if(
-        fields, [&](const field_info& field) { return base::same_word(field.name, name); });
+        items, [&](const auto& each) { return base::same_word(each.name, name); });
   }
-  return static_cast<std::size_t>(found - fields.begin());
+  return static_cast<std::size_t>(found - items.begin());
 }
 
 }  // namespace
@@ -50,7 +52,7 @@ void match_fields(const row_set& result, reader& in, std::span<const field_info>
   for (std::size_t column = 0; column < result.column_count; ++column) {
     const std::string_view name = next_column(in).name;
     const bool in_place = column < fields.size() && fields[column].name == name;
-    const std::size_t field = in_place ? column : field_named(fields, name);
+    const std::size_t field = in_place ? column : place_of(fields, name);
     if (field == fields.size()) continue;
     if (places[field] != result.column_count) {
       throw mapping_error{fmt::format(
@@ -109,17 +111,12 @@ std::size_t row::index_of(std::size_t position) const {
 }
 
 std::size_t row::index_of(std::string_view name) const {
-  const auto& all = grid_->columns;
-  auto found = std::ranges::find(all, name, &column_info::name);
-  if (found == all.end()) {
-    found = std::ranges::find_if(
-        all, [&](const column_info& column) { return base::same_word(column.name, name); });
-  }
-  if (found == all.end()) {
+  const std::size_t place = detail::place_of(grid_->columns, name);
+  if (place == size()) {
     throw mapping_error{fmt::format("there is no column named {}; the result has: {}", name,
                                     detail::column_list(grid_->source))};
   }
-  return static_cast<std::size_t>(found - all.begin());
+  return place;
 }
 
 }  // namespace larder

@@ -189,4 +189,27 @@ TEST_CASE("a healthy server's counters are incremented, in two round trips for a
   CHECK(generation() == first + 1);
 }
 
+TEST_CASE("a writer leaves a missing counter alone, and increments one that it has never read") {
+  const memcached_server server;
+  site s;
+  const auto reader = s.open_on({server.address()});
+  const auto writer = s.open_on({server.address()});
+  const auto trips_to_write = [&](int count) {
+    const auto before = writer.stats();
+    set_likes(writer, count);
+    return (writer.stats() - before).round_trips;
+  };
+  CHECK(trips_to_write(11) == 2);
+  CHECK(server.keys("posts:Objects").empty());
+
+  REQUIRE(s.comes_to_hit(reader, 11));
+  const std::string counter = key_ending(server, "posts:Objects");
+  const auto first = std::stoull(server.get(counter).value_or("0"));
+  CHECK(trips_to_write(12) == 3);
+  check_reads(reader, 12);
+  CHECK(trips_to_write(13) == 2);
+  check_reads(reader, 13);
+  CHECK(server.get(counter) == std::to_string(first + 2));
+}
+
 }  // namespace faults::contents

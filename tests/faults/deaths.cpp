@@ -17,7 +17,7 @@ TEST_CASE(
   proxy way{server.address()};
   site s{GENERATE(engine::sqlite_wal, engine::sqlite_journal)};
   const auto reader = s.open_on({server.address()}, GENERATE(tier::off, tier::on));
-  const char* last_words = GENERATE("incr ", "cas ");
+  const char* last_words = GENERATE("incr ", ":ledger 0");
   const bool another_writes_next = GENERATE(false, true);
   INFO(s.is << ", killed at " << last_words);
   REQUIRE(s.comes_to_hit(reader, 10));

@@ -123,7 +123,7 @@ TEST_CASE_METHOD(slow_way, "silence about a counter is an error, and does not re
 TEST_CASE_METHOD(slow_way, "a writer's commands that arrive after later writes do no harm") {
   REQUIRE(s.comes_to_hit(direct, 10));
   int count = 10;
-  go_bad_at(GENERATE("incr ", "cas "), mode::hold_requests, [&] { set_likes(slow, ++count); });
+  go_bad_at(GENERATE("incr ", ":ledger 0"), mode::hold_requests, [&] { set_likes(slow, ++count); });
   REQUIRE(s.comes_to_hit(direct, count));
   set_likes(direct, ++count);
   REQUIRE(s.comes_to_hit(direct, count));

@@ -211,11 +211,9 @@ end: /* others may use up the commits */
 #else
   :: d_step { found.at == before ->
 #endif
-       if
-       :: same(ledger, found) -> ledger.at = before + 1; ledger.bumps = ledger.bumps + changes_row
-       :: else
-       fi;
-       copy(found, ledger) }
+       /* A plain set, which replaces any epoch that a reader has started meanwhile. */
+       found.at = before + 1; found.bumps = found.bumps + changes_row;
+       copy(ledger, found) }
   :: atomic { found.at < before -> start_epoch(found, before + 1) }
   :: found.at > before
   fi;

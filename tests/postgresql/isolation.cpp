@@ -89,6 +89,42 @@ TEST_CASE("state left on a pooled connection stays with the thread that set it")
         "0 bypass");
 }
 
+TEST_CASE("a setting whose name is computed never reaches another thread") {
+  const std::vector<std::array<const char*, 2>> cases{
+      {"", "SELECT set_config('app.' || 'tenant', 'mine', false)"},
+      {"", R"(SET "app"."tenant" = 'mine')"},
+      {"", "DO $$ BEGIN EXECUTE 'SE' || 'T app.ten' || 'ant = mine'; END $$"},
+      {"CREATE FUNCTION put(k text) RETURNS text RETURN set_config('app.' || k, 'mine', false)",
+       "SELECT put('tenant')"},
+      {R"(CREATE FUNCTION put() RETURNS trigger LANGUAGE plpgsql AS $$
+            BEGIN EXECUTE format('SET app.%I = mine', NEW.v); RETURN NEW; END $$;
+          CREATE TRIGGER put BEFORE UPDATE ON t FOR EACH ROW EXECUTE FUNCTION put())",
+       "UPDATE t SET v = 'tenant'"}};
+  const char* is_set = "SELECT current_setting('app.ten' || 'ant', true) = 'mine' IS TRUE";
+  for (const auto& [definitions, set] : cases) {
+    stage s{definitions};
+    for (const std::size_t pool_size : {1U, 2U}) {
+      INFO(set << ", with a pool of " << pool_size);
+      const larder::database db = s.open({.pool_size = pool_size});
+      db.run(set);
+      CHECK(ask(db, is_set) == "1 bypass");
+      CHECK(on_another_thread(db, is_set) == "0 bypass");
+      if (pool_size > 1) CHECK(ask(db, is_set) == "1 bypass");
+      CHECK(cached(db, "SELECT n FROM u") == "10");
+    }
+  }
+}
+
+TEST_CASE("code that names its settings, or sets them for a transaction, costs no connection") {
+  stage s{R"(CREATE FUNCTION put(k text) RETURNS void LANGUAGE plpgsql AS $$ BEGIN
+               PERFORM set_config('app.' || lower(k), 'mine', true);
+               EXECUTE format('UPDATE %I SET n = 1', 'u'); END $$)"};
+  const larder::database db = s.open({.pool_size = 1});
+  const std::string before = ask(db, "SELECT pg_backend_pid()");
+  db.run("SELECT put('tenant')");
+  CHECK(on_another_thread(db, "SELECT pg_backend_pid()") == before);
+}
+
 TEST_CASE("a writer is not told values that it may not select") {
   stage s{role("ann") + "GRANT UPDATE ON u TO ann"};
   const larder::database ann{shared_postgres().url(s.data.name(), "ann"), s.options()};

@@ -70,7 +70,7 @@ TEST_CASE("a writer whose bumps are lost tells the journal instead") {
   const larder::database writer = s.open({.memcached = {way.address()}, .cache_timeout = 10s});
   CHECK(cached(reader, first_row) == "a");
   CHECK(ask(writer, first_row) == "a hit");
-  way.set_on("incr", proxy::mode::hang_up);
+  way.set_on("set ", proxy::mode::hang_up);
   writer.execute("UPDATE t SET v = 'z' WHERE id = 1");
   way.set(proxy::mode::pass);
   CHECK(writer.query<std::string>(first_row).one() == "z");

@@ -48,6 +48,25 @@ TEST_CASE("sessions and repositories end each other's entries, row by row") {
   CHECK(likes_of(sql, 1) == 13);
 }
 
+TEST_CASE("a prepared statement that was bypassed is cached once the schema allows it") {
+  blog b{GENERATE(from_range(setups()))};
+  INFO(b.is);
+  b.db.execute("CREATE VIEW liked AS SELECT likes FROM posts WHERE id = 1 AND random() <> 0.5");
+  soci::session sql{larder::backend(b.db), ""};
+  int likes = 0;
+  soci::statement select = (sql.prepare << "SELECT likes FROM liked", into(likes));
+  const auto selects_in_three_runs = [&](int expected) {
+    b.selects();
+    for (int run = 0; run < 3; ++run) CHECK((select.execute(true) && likes == expected));
+    return b.selects();
+  };
+  CHECK(selects_in_three_runs(10) == 3);
+  CHECK(b.db.stats().bypass_reasons.size() == 1);
+
+  b.db.execute("DROP VIEW liked; CREATE VIEW liked AS SELECT likes FROM posts WHERE id = 2");
+  CHECK(selects_in_three_runs(20) == 1);
+}
+
 TEST_CASE("remember depends on what a session reads") {
   blog b{GENERATE(from_range(setups()))};
   soci::session sql{larder::backend(b.db), ""};

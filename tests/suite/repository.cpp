@@ -162,6 +162,57 @@ TEST_CASE("insert_many stores all its rows or none, and leaves other rows cached
   CHECK(b.posts.select().count() == 5);
 }
 
+struct fan {
+  std::int64_t id{};
+  std::int64_t likes{};
+};
+
+constexpr auto mapping(larder::type<fan> /*unused*/) {
+  return larder::table("fans", larder::key("id", &fan::id), larder::column("likes", &fan::likes));
+}
+
+TEST_CASE("a view is read through a repository, and an insert that it cannot take throws") {
+  blog b{GENERATE(from_range(every_setup()))};
+  INFO(b.is);
+  b.db.execute(
+      "CREATE VIEW fans AS SELECT user_id AS id, sum(likes) AS likes FROM posts GROUP BY 1");
+  const larder::repository<fan> fans{b.db};
+  CHECK(fans.find(1)->likes == 30);
+  CHECK_THROWS_WITH(fans.insert({9, 1}), Catch::Contains("view"));
+  CHECK_THROWS_WITH(fans.insert_many({{8, 1}, {9, 1}}), Catch::Contains("view"));
+  if (!b.is.is_sqlite()) return;
+  b.db.execute(
+      "CREATE TRIGGER adds INSTEAD OF INSERT ON fans BEGIN "
+      "INSERT INTO posts(user_id, slug, likes) VALUES (NEW.id, 'z', NEW.likes); END");
+  fans.insert({9, 1});
+  CHECK(fans.find(9)->likes == 1);
+}
+
+struct narrow_user {
+  int id{};
+  std::string name{};
+};
+
+constexpr auto mapping(larder::type<narrow_user> /*unused*/) {
+  return larder::table("users", larder::key("id", &narrow_user::id).generated(),
+                       larder::column("name", &narrow_user::name));
+}
+
+TEST_CASE("an insert whose generated key does not fit says that the row was stored") {
+  blog b{GENERATE(from_range(every_setup()))};
+  INFO(b.is);
+  b.db.execute("INSERT INTO users VALUES (5000000000, 'far')");
+  if (!b.is.is_sqlite())
+    b.db.run("SELECT setval(pg_get_serial_sequence('users', 'id'), 5000000000)");
+  const larder::repository<narrow_user> users{b.db};
+  const auto count = b.db.query<int>("SELECT count(*) FROM users");
+  CHECK_THROWS_WITH(users.insert({}),
+                    Catch::Contains("does not fit int") && Catch::Contains("was stored"));
+  CHECK(count.one() == 4);
+  CHECK_THROWS_WITH(users.insert_many({{}, {}}), !Catch::Contains("was stored"));
+  CHECK(count.one() == 4);
+}
+
 TEST_CASE("find_by survives writes to other rows, and follows its own") {
   blog b{GENERATE(from_range(every_setup()))};
   INFO(b.is);
@@ -192,6 +243,8 @@ TEST_CASE("composite keys, text keys and null tests") {
 
   CHECK(seats.find("east", 1)->holder == "ann");
   CHECK(seats.find(std::tuple{"west", 1})->holder == std::nullopt);
+  CHECK(seats.find({"east", 1})->holder == "ann");
+  CHECK_FALSE(seats.remove({"north", 1}));
   seats.upsert({"west", 1, "bob"});
   w.selects();
   const auto found = seats.find_many({{"west", 1}, {"north", 1}, {"east", 1}});

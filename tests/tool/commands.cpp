@@ -169,6 +169,14 @@ TEST_CASE("on PostgreSQL the commands reach a running service, and install turns
   CHECK(run({"install", url, "--json"}).document()["result"] == "installed");
   CHECK(support::eventually([&] { return app.tool(explain).code == 0; }));
 
+  app.db.execute("create table late(id int)");
+  CHECK_THAT(app.tool({"status"}).out, Contains("not cached:      late lacks larder's triggers"));
+  app.db.execute(
+      "do $$ begin create role guest login; exception when duplicate_object then end $$");
+  const std::string as_guest = url + " user=guest";
+  CHECK(run({"install", as_guest, "--json"}).document()["uncached"] == json::array({"late"}));
+  CHECK(run({"install", url}).out == "installed\n");
+
   const outcome script = run({"sql", url, "--json"},
                              "create function one() returns int language plpgsql as $$\n"
                              "begin return 1; end;\n$$;\nselect one(), true, 1.50");

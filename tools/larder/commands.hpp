@@ -25,6 +25,9 @@ exit_code run_explain(const target& chosen, const explain_arguments& given);
 
 exit_code run_status(const target& chosen);
 
+/// A line for each table whose reads all go to the database.
+void print_uncached(const larder::cache_status& now);
+
 struct invalidate_arguments {
   std::vector<std::string> tables;
   std::vector<std::string> namespaces;

@@ -21,11 +21,22 @@ exit_code run_installation(const target& chosen, installation step, bool only_pr
   if (chosen.url.empty()) throw larder::usage_error{"give a URL, or --print"};
 
   std::string_view result = "nothing to do on SQLite";
+  larder::cache_status after;
   if (!is_sqlite(chosen.url)) {
     adds ? larder::install(chosen.url) : larder::uninstall(chosen.url);
     result = adds ? "installed" : "uninstalled";
+    if (adds) after = chosen.open().status();  // It skips the tables that other roles own.
   }
-  chosen.json ? print_json({{"result", result}}) : print_line("{}", result);
+  if (chosen.json) {
+    auto uncached = nlohmann::ordered_json::array();
+    for (const auto& table : after.tables) {
+      if (!table.uncached.empty()) uncached.push_back(table.name);
+    }
+    print_json({{"result", result}, {"uncached", uncached}});
+  } else {
+    print_line("{}", result);
+    print_uncached(after);
+  }
   return exit_code::success;
 }
 

@@ -29,7 +29,8 @@ void print_status_json(const larder::cache_status& now) {
   for (const auto& table : now.tables) {
     tables.push_back({{"name", table.name},
                       {"object", generation_json(table.object)},
-                      {"objects", generation_json(table.objects)}});
+                      {"objects", generation_json(table.objects)},
+                      {"uncached", table.uncached}});
   }
   auto consistency = nlohmann::ordered_json::object();
   for (const auto& [label, text] : now.consistency) consistency[label] = text;
@@ -53,9 +54,16 @@ void print_status(const larder::cache_status& now) {
   }
   write("\n");
   print_table({"table", "Object", "Objects"}, rows);
+  print_uncached(now);
 }
 
 }  // namespace
+
+void print_uncached(const larder::cache_status& now) {
+  for (const auto& table : now.tables) {
+    if (!table.uncached.empty()) print_field("not cached", table.uncached);
+  }
+}
 
 exit_code run_status(const target& chosen) {
   const larder::cache_status now = chosen.open_existing().status();

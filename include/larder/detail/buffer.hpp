@@ -44,6 +44,11 @@ class LARDER_API buffer {
   [[nodiscard]] std::size_t size() const { return size_; }
   void clear() { size_ = 0; }
 
+  /// Makes room for `count` more bytes.
+  void reserve(std::size_t count) {
+    if (count > capacity_ - size_) grow(count);
+  }
+
   void append(std::string_view bytes) {
     if (!bytes.empty()) std::memcpy(extend(bytes.size()), bytes.data(), bytes.size());
   }
@@ -84,7 +89,7 @@ class LARDER_API buffer {
 
   /// Adds `count` bytes for the caller to fill.
   char* extend(std::size_t count) {
-    if (count > capacity_ - size_) grow(count);
+    reserve(count);
     return data_ + std::exchange(size_, size_ + count);
   }
 
@@ -169,6 +174,13 @@ class LARDER_API reader {
         return value::of_time(take(word<std::uint32_t>()));
     }
     refuse_bytes();
+  }
+
+  /// The bytes of the next `count` values.
+  std::string_view take_values(std::size_t count) {
+    const std::string_view start = rest_;
+    for (; count > 0; --count) next();
+    return start.substr(0, start.size() - rest_.size());
   }
 
   /// A count of things that follow, each at least a byte long.

@@ -48,6 +48,11 @@ struct element_of<T> {
 template <class T>
 using json_for = std::conditional_t<std::is_void_v<T>, void, nlohmann::json>;
 
+template <class T>
+concept is_complete = requires {
+  sizeof(T);
+};
+
 /// Types that round-trip as their own bits, whatever SQL makes of them.
 template <class T>
 concept plain_bits = (std::is_arithmetic_v<T> || std::is_enum_v<T> ||
@@ -92,6 +97,9 @@ struct fragment {
       for (const typename T::value_type& part : item) write_part(out, part);
     } else {
       static_assert(!std::same_as<T, row>, "remember takes typed rows, not dynamic ones");
+      static_assert(is_complete<json_for<T>>,
+                    "remember needs a mapping for this type, or to_json, from_json and "
+                    "<nlohmann/json.hpp>");
       static_assert(!mapped<T> || std::is_constructible_v<json_for<T>, const T&>,
                     "this struct has members that its mapping leaves out: give it to_json");
       write_part(out, json_for<T>(item));

@@ -129,28 +129,29 @@ class row_decoder<T> {
   }
 
   T next() {
-    if (in_order_) return build([this](std::size_t) { return in_.next(); });
-    cells_.resize(column_count_);
-    for (value& source : cells_) source = in_.next();
-    return build([this](std::size_t field) { return cells_[places_[field]]; });
+    T item{};
+    fill(item);
+    return item;
+  }
+
+  /// The same into a `T` that is already in its place.
+  void fill(T& item) {
+    if (!in_order_) {
+      cells_.resize(column_count_);
+      for (value& source : cells_) source = in_.next();
+    }
+    std::size_t index = 0;
+    for_each_field<T>([&]<class Field>(const Field& field) {
+      using member = typename Field::member_type;
+      const value source = in_order_ ? in_.next() : cells_[places_[index++]];
+      heap_ += heap_bytes<member>(source);
+      item.*field.member = convert<member>(source, mapping_of<T>.name, field.name);
+    });
   }
 
   [[nodiscard]] std::size_t heap() const { return heap_; }
 
  private:
-  template <class CellOf>
-  T build(CellOf cell_of) {
-    T item{};
-    std::size_t index = 0;
-    for_each_field<T>([&]<class Field>(const Field& field) {
-      using member = typename Field::member_type;
-      const value source = cell_of(index++);
-      heap_ += heap_bytes<member>(source);
-      item.*field.member = convert<member>(source, mapping_of<T>.name, field.name);
-    });
-    return item;
-  }
-
   reader in_;
   std::size_t column_count_;
   std::array<std::size_t, fields_of<T>.size()> places_{};
@@ -168,7 +169,13 @@ decoded decode_all(const row_set& result) {
     row_decoder<T> decoder{result};
     auto list = std::make_shared<row_list<T>>();
     list->items.reserve(result.row_count);
-    for (std::size_t i = 0; i < result.row_count; ++i) list->items.push_back(decoder.next());
+    for (std::size_t i = 0; i < result.row_count; ++i) {
+      if constexpr (mapped<T>) {
+        decoder.fill(list->items.emplace_back());
+      } else {
+        list->items.push_back(decoder.next());
+      }
+    }
     return {std::move(list), sizeof(row_list<T>) + result.row_count * sizeof(T) + decoder.heap()};
   }
 }

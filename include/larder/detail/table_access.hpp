@@ -24,8 +24,8 @@ namespace detail {
 class LARDER_API table_access {
  public:
   /// `by_key` decodes the row that `find` gives.
-  table_access(const database& db, std::string_view name, std::span<const field_info> fields,
-               const shape& by_key);
+  table_access(const database& db, std::string_view schema, std::string_view name,
+               std::span<const field_info> fields, const shape& by_key);
 
   [[nodiscard]] object find(std::string_view key) const;
   [[nodiscard]] std::vector<object> find_many(std::string_view keys) const;

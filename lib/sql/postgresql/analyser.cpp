@@ -21,6 +21,16 @@ SELECT relation AS larder_relation, bool_or(mode NOT IN ('AccessShareLock', 'Row
 FROM pg_catalog.pg_lock_status() WHERE pid = pg_backend_pid() AND locktype = 'relation'
 GROUP BY relation ORDER BY relation)";
 
+// Each table that foreign keys' actions may reach, if $2, and whether it has a user's trigger.
+constexpr std::string_view reached_sql = R"(
+WITH RECURSIVE reached(id) AS (
+  SELECT unnest($1::oid[])
+  UNION SELECT conrelid FROM pg_catalog.pg_constraint JOIN reached ON confrelid = id
+  WHERE $2::bool AND (confdeltype IN ('c', 'n', 'd') OR confupdtype IN ('c', 'n', 'd')))
+SELECT id AS larder_relation, EXISTS (SELECT FROM pg_catalog.pg_trigger WHERE tgrelid = id
+  AND NOT tgisinternal AND tgname NOT IN ('larder_row', 'larder_statement'))
+FROM reached)";
+
 constexpr std::string_view type_names_sql = R"(
 SELECT format_type(id, -1) AS larder_type
 FROM unnest($1::oid[]) WITH ORDINALITY AS given(id, place) ORDER BY place)";
@@ -64,7 +74,10 @@ class analysis {
 
     found_.writes = sql_.action == verb::change || words_.may_define;
     take_relations(commands[locks]);
-    if (found_.writes) return std::move(found_);
+    if (found_.writes) {
+      follow_writes();
+      return std::move(found_);
+    }
     if (read_trees(commands[type_names])) judge_trees(parameter_types);
     if (found_.bypass.empty()) find_restrictions();
 
@@ -97,9 +110,28 @@ class analysis {
       }
       refuse(locked->bypass);
       auto& tables = is_written ? found_.written : found_.reads;
-      if (!locked->own.is_view && std::ranges::find(tables, locked->family) == tables.end()) {
-        tables.push_back(locked->family);
-      }
+      if (is_written) written_.push_back(locks.number(row));
+      add_table(tables, *locked);
+    }
+  }
+
+  static void add_table(std::vector<std::shared_ptr<const table_info>>& tables,
+                        const relation& found) {
+    if (!found.own.is_view && std::ranges::find(tables, found.family) == tables.end()) {
+      tables.push_back(found.family);
+    }
+  }
+
+  /// Only for explaining: what is bumped comes from the triggers, as the statement runs.
+  void follow_writes() {
+    const bool may_cascade =
+        base::mentions(sql_.text, "update") || base::mentions(sql_.text, "delete");
+    const result reached =
+        ask_kept(line_, reached_sql, {array_of(written_), may_cascade ? "t" : "f"});
+    for (int row = 0; row < reached.rows(); ++row) {
+      if (const relation* table = names_->find(reached.number(row)))
+        add_table(found_.written, *table);
+      found_.may_write_more = found_.may_write_more || reached.truth(row, 1);
     }
   }
 
@@ -166,6 +198,7 @@ class analysis {
   const wording& words_;
   plan found_;
   std::vector<Oid> used_;
+  std::vector<Oid> written_;
   bool has_policy_ = false;
   tree_contents trees_;
 };

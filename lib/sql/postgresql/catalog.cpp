@@ -4,7 +4,7 @@
 #include "sql/postgresql/fingerprint.hpp"
 #include "sql/postgresql/node_tree.hpp"
 #include "sql/postgresql/pipeline.hpp"
-#include "sql/postgresql/wording.hpp"
+#include "sql/postgresql/setting_names.hpp"
 
 namespace larder::sql::postgresql {
 namespace {
@@ -21,11 +21,15 @@ FROM pg_type t LEFT JOIN pg_type e ON e.oid = t.typelem AND t.typcategory = 'A')
 constexpr const char* stateful_functions_sql = R"(
 WITH code AS (
   SELECT concat(prosrc, pg_get_function_sqlbody(oid)) AS source,
-    provolatile = 'v' AND prolang = (SELECT oid FROM pg_language WHERE lanname = 'c') AS opaque
+    provolatile = 'v' AND prolang = (SELECT oid FROM pg_language WHERE lanname = 'c') AS opaque,
+    prolang NOT IN (SELECT oid FROM pg_language WHERE lanname IN ('sql', 'plpgsql', 'c', 'internal'))
+      AS foreign_language
   FROM pg_proc WHERE oid >= 16384 AND proname !~ '^larder_')
 SELECT source AS larder_source, opaque OR source ~* ('set_config|advisory_lock|\mtemp(orary)?\M|pg_temp'
-  || '|(^|[;''$]|\m(begin|then|else|loop))\s*(set|reset|discard|prepare|listen|open)\M')
-FROM code WHERE opaque OR source ~* 'current_setting|set|advisory|temp|discard|prepare|listen|open')";
+  || '|(^|[;''$]|\m(begin|then|else|loop))\s*(set|reset|discard|prepare|listen|open)\M'),
+  foreign_language
+FROM code WHERE opaque OR foreign_language
+  OR source ~* 'set|advisory|temp|discard|prepare|listen|open|execute')";
 
 // These OIDs are current_setting's two, and set_config's.
 constexpr const char* trees_with_settings_sql = R"(
@@ -58,11 +62,13 @@ catalog::catalog(line& from, const options& user) {
     const std::string_view source = commands[code].text(row);
     has_stateful_code = has_stateful_code || commands[code].truth(row, 1);
     takes_session_locks = takes_session_locks || base::mentions(source, "advisory_lock");
+    hides_state = hides_state || commands[code].truth(row, 2) || may_hide_state(source);
     add_settings_named_in(source, settings);
   }
   tree_contents mentioned;
   for (int row = 0; row < commands[trees].rows(); ++row) mentioned.add(commands[trees].text(row));
-  has_stateful_code = has_stateful_code || mentioned.functions.contains(set_config_function);
+  hides_state = hides_state || mentioned.functions.contains(set_config_function);
+  has_stateful_code = has_stateful_code || hides_state;
   for (const std::string& text : mentioned.texts) {
     if (is_custom_setting(text)) settings.insert(base::lower(text));
   }

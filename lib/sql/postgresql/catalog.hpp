@@ -36,6 +36,9 @@ class catalog {
   bool has_stateful_code = false;
   bool takes_session_locks = false;
 
+  /// That may be something which its code does not name.
+  bool hides_state = false;
+
   /// The settings that functions, policies and views name. The server cannot list custom ones.
   std::set<std::string> settings;
 

@@ -25,11 +25,6 @@ bool may_be_outdated(const std::string& sqlstate) {
   return base::is_one_of(sqlstate, {"0A000", "26000", "42804", "42883", "22P02"});
 }
 
-[[noreturn]] void refuse_aborted() {
-  throw transaction_aborted{
-      "an earlier error aborted the transaction; roll it back and run it again"};
-}
-
 void report(const result& answer, const statement& sql, outcome& out) {
   const std::string_view command = answer.tag().substr(0, answer.tag().find(' '));
   const bool changes_rows =
@@ -93,14 +88,13 @@ result connection::run_with_retry(const call& request, outcome& out) {
       return run_once(*code, request, out);
     } catch (const soci::postgresql_soci_error& problem) {
       const std::string sqlstate = problem.sqlstate();
-      if (sqlstate == "25P02") refuse_aborted();
       if (on_its_own) line_.roll_back();
       if (on_its_own) transaction_.forget();
       // VACUUM and its like refuse a transaction at once; a procedure does when it first commits.
       if (on_its_own && code->words.run_as == handling::may_write &&
           request.sql.action != verb::query && request.sql.action != verb::change &&
           (sqlstate == "25001" || sqlstate == "2D000")) {
-        return run_alone(*code, request, sqlstate == "2D000");
+        return sqlstate == "2D000" ? run_committing(*code, request) : run_alone(*code, request);
       }
       if (!was_prepared || !may_be_outdated(sqlstate)) throw;
       statements_.erase(request.sql.text);
@@ -178,6 +172,7 @@ result connection::run_signed(prepared& code, const call& request) {
   const prepared::binding bound = code.bind(request.arguments);
   transaction_.begin_statement(request.mass);
   if (code.words.may_define) transaction_.suspect_schema_change();
+  if (code.words.may_define || names_->hides_state) transaction_.suspect_cursor();
 
   pipeline commands{line_};
   if (on_its_own) commands.kept("BEGIN");
@@ -193,18 +188,38 @@ result connection::run_signed(prepared& code, const call& request) {
   return std::move(commands[answer]);
 }
 
-/// Its commits are unsigned, so every cache learns of them from the journal. Ours is told before
-/// the call returns, whether or not it succeeded.
-result connection::run_alone(prepared& code, const call& request, bool may_commit_writes) {
+/// For a statement that refuses a transaction and writes no row, but may change the schema.
+result connection::run_alone(prepared& code, const call& request) {
   const auto before = schema_.fresh_catalog();
+  return run_unsigned(code, request, [&] { return !before || before != schema_.fresh_catalog(); });
+}
+
+/// Nothing can be bumped between a procedure's commits. So everything is bumped before it starts,
+/// and nothing is stored until it has ended.
+result connection::run_committing(prepared& code, const call& request) {
+  ask_kept(line_, take_lasting_fence);
+  const base::scope_exit release{[&] {
+    try {
+      ask_kept(line_, release_lasting_fence);
+    } catch (const std::exception&) {
+      line_.give_up();  // Closing it releases the fence.
+    }
+  }};
+  transaction_.announce_everything();
+  return run_unsigned(code, request, [] { return true; });
+}
+
+/// Other caches learn of its commits from the journal. If it `may_have_written`, ours is told
+/// before the call returns, whether or not it succeeded.
+result connection::run_unsigned(prepared& code, const call& request,
+                                detail::function_ref<bool()> may_have_written) {
   const prepared::binding bound = code.bind(request.arguments);
   pipeline commands{line_};
   const std::size_t answer = code.send(commands, bound);
   const result* failure = commands.try_run();
   if (!line_.is_open() && failure != nullptr) raise_from_commit(line_, *failure);
 
-  if (may_commit_writes || !before || before != schema_.fresh_catalog())
-    transaction_.announce_everything();
+  if (may_have_written()) transaction_.announce_everything();
   if (failure != nullptr) failure->raise();
   return std::move(commands[answer]);
 }
@@ -259,17 +274,17 @@ std::shared_ptr<const table_info> connection::describe(std::string_view name) {
   return found.empty() ? nullptr : std::make_shared<const table_info>(std::move(found[id].own));
 }
 
-std::vector<std::string> connection::table_names() {
+std::vector<listed_table> connection::tables() {
   const auto fresh = schema_.fresh_catalog();
   const auto latest = fresh ? fresh : schema_.known_catalog();
-  std::vector<std::string> names;
+  std::vector<listed_table> all;
   for (const auto& [id, each] : latest->relations) {
     if (each.family->id == id && !each.own.is_view && each.own.bare_name() != "larder_journal") {
-      names.push_back(each.own.name);
+      all.push_back({each.own.name, std::string{each.own.bare_name()}, each.bypass});
     }
   }
-  std::ranges::sort(names);
-  return names;
+  std::ranges::sort(all, {}, &listed_table::name);
+  return all;
 }
 
 void connection::touch(const std::shared_ptr<const table_info>& table) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <larder/detail/function_ref.hpp>
+
 #include "sql/connection.hpp"
 #include "sql/postgresql/line.hpp"
 #include "sql/postgresql/prepared.hpp"
@@ -24,11 +26,12 @@ class connection final : public sql::connection {
   bool takes_bytes(const statement& sql, std::size_t argument) override;
   plan analyse(const statement& sql) override;
   std::shared_ptr<const table_info> describe(std::string_view name) override;
-  std::vector<std::string> table_names() override;
+  std::vector<listed_table> tables() override;
   void touch(const std::shared_ptr<const table_info>& table) override;
   [[nodiscard]] bool in_transaction() const override { return line_.is_open() && !line_.is_idle(); }
   soci::session& native() override;
   connection_state state() override;
+  [[nodiscard]] bool may_hide_state() const override { return state_.may_be_incomplete(); }
   void check_line() noexcept override { line_.check(); }
   [[nodiscard]] bool usable() const override { return line_.is_open(); }
 
@@ -38,7 +41,10 @@ class connection final : public sql::connection {
   result run_once(prepared& code, const call& request, outcome& out);
   result read(prepared& code, const call& request, outcome& out);
   result run_signed(prepared& code, const call& request);
-  result run_alone(prepared& code, const call& request, bool may_commit_writes);
+  result run_alone(prepared& code, const call& request);
+  result run_committing(prepared& code, const call& request);
+  result run_unsigned(prepared& code, const call& request,
+                      detail::function_ref<bool()> may_have_written);
   result commit(const prepared& code);
   void tidy_up() noexcept;
 

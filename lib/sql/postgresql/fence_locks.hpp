@@ -1,7 +1,7 @@
 #pragma once
 
 // The fence is an advisory lock for each table, with the keys (1818325604, its OID). The OID zero
-// stands for the schema. Both fragments take an array of OIDs as $1.
+// stands for the schema. Where there is a $1, it is an array of OIDs.
 
 #include <libpq-fe.h>
 
@@ -15,6 +15,13 @@ inline constexpr Oid whole_schema = 0;
 inline constexpr std::string_view take_fences =
     "SELECT count(pg_advisory_xact_lock_shared(1818325604, id::int4)) AS larder_fenced "
     "FROM unnest($1::oid[]) AS id";
+
+/// The schema's fence for a statement that commits by itself. It outlasts transactions, until it is
+/// released or the connection ends.
+inline constexpr std::string_view take_lasting_fence =
+    "SELECT pg_advisory_lock_shared(1818325604, 0) AS larder_fenced";
+inline constexpr std::string_view release_lasting_fence =
+    "SELECT pg_advisory_unlock_shared(1818325604, 0) AS larder_unfenced";
 
 /// True if each table was, at some moment, free of writers. Run it as a transaction of its own: in
 /// the query's, the snapshot would precede it, and holding it could deadlock with TRUNCATE.

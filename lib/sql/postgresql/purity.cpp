@@ -36,6 +36,12 @@ bool depends_only_on_settings(std::string_view name) {
   // clang-format on
 }
 
+/// These built-in functions are volatile, but write no table and leave nothing on the connection.
+bool only_varies(std::string_view name) {
+  return base::is_one_of(name, {"random", "random_normal", "gen_random_uuid", "clock_timestamp",
+                                "timeofday", "pg_sleep", "pg_is_in_recovery"});
+}
+
 }  // namespace
 
 purity judge_functions(line& on, const std::set<Oid>& functions) {
@@ -57,7 +63,8 @@ purity judge_functions(line& on, const std::set<Oid>& functions) {
                (!built_in || found.truth(row, 4) || !depends_only_on_settings(name))) {
       fault = "depends on more than its arguments";
     }
-    verdict.only_read = verdict.only_read && label_is_trusted && volatility != "v";
+    verdict.only_read = verdict.only_read && label_is_trusted &&
+                        (volatility != "v" || (built_in && only_varies(name)));
     if (!fault.empty() && verdict.bypass.empty()) {
       verdict.bypass = fmt::format("it calls {}(), which {}", name, fault);
     }

@@ -1,5 +1,7 @@
 #include "sql/postgresql/result.hpp"
 
+#include <larder/errors.hpp>
+
 #include <soci/postgresql/soci-postgresql.h>
 
 namespace larder::sql::postgresql {
@@ -14,7 +16,13 @@ std::string_view result::sqlstate() const {
   return code.size() == 5 ? code : "08006";
 }
 
+void refuse_aborted() {
+  throw transaction_aborted{
+      "an earlier error aborted the transaction; roll it back and run it again"};
+}
+
 void result::raise() const {
+  if (sqlstate() == "25P02") refuse_aborted();
   std::string message = PQresultErrorMessage(native());
   message.erase(message.find_last_not_of('\n') + 1);
   throw soci::postgresql_soci_error{message.empty() ? "the connection was lost" : message,

@@ -24,7 +24,7 @@ class result {
   /// Of a failure. One that the server did not report is a lost connection.
   [[nodiscard]] std::string_view sqlstate() const;
 
-  /// Throws the failure as SOCI's own backend would.
+  /// Throws the failure as SOCI's own backend would, or as `refuse_aborted` does.
   [[noreturn]] void raise() const;
 
   /// Such as `UPDATE 3`.
@@ -53,6 +53,9 @@ class result {
 
   std::unique_ptr<PGresult, clear> native_;
 };
+
+/// Throws `transaction_aborted`, for a statement after one that failed.
+[[noreturn]] void refuse_aborted();
 
 /// A field of an error or a notice; empty if it has none.
 std::string_view field_of(const PGresult* message, int field);

@@ -2,6 +2,7 @@
 
 #include "base/hash.hpp"
 #include "sql/postgresql/pipeline.hpp"
+#include "sql/postgresql/setting_names.hpp"
 #include "sql/postgresql/values.hpp"
 
 #include <utility>
@@ -59,7 +60,7 @@ bool session_state::parsing_has_changed() {
 }
 
 void session_state::doubt() {
-  may_have_changed_ = may_hold_locks_ = true;
+  may_have_changed_ = may_hold_locks_ = may_be_incomplete_ = true;
 }
 
 void session_state::watch(const std::set<std::string>& settings) {
@@ -79,6 +80,7 @@ void session_state::expect(const wording& words, std::string_view arguments, con
   if (!words.may_leave_state && !(runs_code && names.has_stateful_code)) return;
   may_have_changed_ = true;
   may_hold_locks_ = may_hold_locks_ || words.may_lock || names.takes_session_locks;
+  may_be_incomplete_ = may_be_incomplete_ || words.hides_state || (runs_code && names.hides_state);
   if (line_.is_aborted()) return;
   if (runs_code && watched_catalog_ != names.fingerprint) {
     watch(names.settings);
@@ -89,7 +91,11 @@ void session_state::expect(const wording& words, std::string_view arguments, con
   const auto given = values_of(arguments);
   for (const std::size_t argument : words.setting_arguments) {
     const std::string_view name = given.at(argument).bytes();
-    if (is_setting(name)) watch({base::lower(name)});
+    if (is_setting(name)) {
+      watch({base::lower(name)});
+    } else {
+      may_be_incomplete_ = true;
+    }
   }
 }
 

@@ -30,6 +30,9 @@ class session_state {
   /// Costs a round trip only after a statement that may have changed it.
   connection_state current();
 
+  /// Whether something has run that may have set a setting whose name is not known.
+  [[nodiscard]] bool may_be_incomplete() const { return may_be_incomplete_; }
+
   /// Whether the server changed it, by reloading its configuration, while it had nothing of a
   /// user's. Such a connection is better replaced, which lets the whole pool follow.
   [[nodiscard]] bool has_drifted() const { return has_drifted_; }
@@ -45,6 +48,7 @@ class session_state {
   bool may_have_changed_ = true;
   bool has_drifted_ = false;
   bool may_hold_locks_ = false;
+  bool may_be_incomplete_ = false;
 
   /// The server cannot list custom settings, so each is watched from when it is first named. Only
   /// a change from the value that it had then counts.

@@ -17,7 +17,17 @@ namespace {
 /// One character for each row that a statement's triggers report. Past them it is a mass write.
 constexpr std::string_view rows_wanted = "........";
 
-/// Whatever still runs at the commit, such as a held cursor's query, is left unsigned.
+/// The query of a new cursor WITH HOLD runs inside COMMIT, after the bumps. It can write only
+/// through a volatile function.
+constexpr std::string_view commit_may_write_sql = R"(
+SELECT NOT current_setting('transaction_read_only')::bool
+  AND EXISTS (SELECT FROM pg_catalog.pg_cursors WHERE is_holdable AND creation_time >= now())
+  AND EXISTS (SELECT FROM pg_catalog.pg_proc WHERE oid >= 16384 AND provolatile = 'v'
+              AND prorettype <> 'pg_catalog.trigger'::regtype
+              AND proname NOT IN ('larder_compact', 'larder_sample', 'larder_append'))
+  AS larder_commit_may_write)";
+
+/// Whatever still runs at the commit is left unsigned.
 ///
 /// A function can change the schema with no word of it in the statement. The connection's counts
 /// of rows written to the catalog show that cheaply, though they may also count earlier ones.
@@ -129,6 +139,9 @@ void transaction::finish(const result& sealed, const std::string& command) {
   if ((may_have_defined_ || sealed.truth()) && has_changed_schema()) {
     writes_.written.add_everything("the schema changed");
   }
+  if (may_have_declared_ && ask_kept(line_, commit_may_write_sql).truth()) {
+    writes_.written.add_everything("a held cursor may write");
+  }
   const std::vector<Oid> all = tables();
   if (!std::ranges::includes(fenced_, all)) ask_kept(line_, take_fences, {array_of(all)});
   if (!written().everything().empty()) {
@@ -155,7 +168,7 @@ void transaction::forget() {
   writes_.written.clear();
   signing_.reset();
   signed_at_.reset();
-  may_have_defined_ = false;
+  may_have_defined_ = may_have_declared_ = false;
 }
 
 void raise_from_commit(const line& on, const result& failure) {

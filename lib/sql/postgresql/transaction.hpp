@@ -28,6 +28,7 @@ class transaction final : private fenced_transaction {
   void doubt_signature() { signed_at_.reset(); }
 
   void suspect_schema_change() { may_have_defined_ = true; }
+  void suspect_cursor() { may_have_declared_ = true; }
 
   /// Makes every cache take the commit for a mass write on a table, or for zero on all.
   void touch(Oid table);
@@ -67,6 +68,7 @@ class transaction final : private fenced_transaction {
   std::optional<signing> signing_;
   std::optional<std::uint64_t> signed_at_;  // the count of notices then; each uses up a row
   bool may_have_defined_ = false;
+  bool may_have_declared_ = false;
   std::vector<Oid> fenced_;
   std::string commit_command_;
 };

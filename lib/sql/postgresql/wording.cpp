@@ -3,6 +3,7 @@
 #include <larder/errors.hpp>
 
 #include "sql/lexer.hpp"
+#include "sql/postgresql/setting_names.hpp"
 
 #include <fmt/core.h>
 
@@ -13,21 +14,6 @@ namespace larder::sql::postgresql {
 namespace {
 
 constexpr std::size_t most_parameters = 65535;
-constexpr std::size_t longest_setting = 127;
-
-bool is_in_setting(char letter) {
-  const char folded = base::lower(letter);
-  return (folded >= 'a' && folded <= 'z') || base::is_digit(letter) || letter == '_' ||
-         letter == '.';
-}
-
-/// Takes the next run of letters, digits and dots from `rest`.
-std::string_view next_run(std::string_view& rest) {
-  const auto* const start = std::ranges::find_if(rest, is_in_setting);
-  const auto* const end = std::find_if_not(start, rest.end(), is_in_setting);
-  rest = {end, rest.end()};
-  return {start, end};
-}
 
 bool has_moving_time(const token& constant) {
   // An escape could spell one.
@@ -130,28 +116,9 @@ wording::wording(const statement& sql) {
                     (sql.action == verb::other && !is_local && !first.is_any({"show", "lock"}));
   changes_names = may_define || ((sets || !is_plain) && base::mentions(sql.text, "search_path"));
   drops_statements = first.is_any({"deallocate", "discard"}) && previous.is("all");
-  if (may_leave_state) add_settings_named_in(sql.text, settings);
-}
-
-bool is_setting(std::string_view name) {
-  return !name.empty() && name.size() <= longest_setting && !base::is_digit(name.front()) &&
-         std::ranges::all_of(name, is_in_setting);
-}
-
-bool is_custom_setting(std::string_view name) {
-  return is_setting(name) && name.find('.') != std::string_view::npos;
-}
-
-void add_settings_named_in(std::string_view code, std::set<std::string>& settings) {
-  std::string_view previous;
-  while (!code.empty()) {
-    const std::string_view word = next_run(code);
-    const bool follows_set = base::is_one_of(previous, {"set", "session", "reset"}) ||
-                             base::mentions(previous, "set_config") ||
-                             base::mentions(previous, "current_setting");
-    if (follows_set && is_setting(word)) settings.insert(base::lower(word));
-    previous = word;
-  }
+  if (!may_leave_state) return;
+  add_settings_named_in(sql.text, settings);
+  hides_state = may_hide_state(sql);
 }
 
 }  // namespace larder::sql::postgresql

@@ -15,7 +15,8 @@
 
 namespace larder::sql::postgresql {
 
-inline constexpr dialect postgresql_rules{.postgresql_tokens = true, .quotes_keep_case = true};
+inline constexpr dialect postgresql_rules{
+    .postgresql_tokens = true, .quotes_keep_case = true, .overriding = " OVERRIDING SYSTEM VALUE"};
 
 /// Text that the server reads as a time relative to now.
 inline constexpr std::array<std::string_view, 4> moving_times{"now", "today", "tomorrow",
@@ -45,6 +46,7 @@ struct wording {
 
   bool may_define = false;        ///< It may change the schema.
   bool may_leave_state = false;   ///< It may leave something on the connection.
+  bool hides_state = false;       ///< That may be something which it does not name.
   bool may_lock = false;          ///< That may be an advisory lock.
   bool changes_names = false;     ///< It may change what the names in other statements mean.
   bool drops_statements = false;  ///< DEALLOCATE ALL, DISCARD ALL
@@ -55,12 +57,5 @@ struct wording {
   std::set<std::string> settings;              ///< Those that it names.
   std::vector<std::size_t> setting_arguments;  ///< Those that name one, in `set_config(?, ...)`.
 };
-
-/// Whether it has the form of a setting's name. A custom one has a dot: `app.tenant`.
-bool is_setting(std::string_view name);
-bool is_custom_setting(std::string_view name);
-
-/// Adds the settings that some code, in any language, seems to set or read.
-void add_settings_named_in(std::string_view code, std::set<std::string>& settings);
 
 }  // namespace larder::sql::postgresql

@@ -2,6 +2,7 @@
 
 #include <larder/errors.hpp>
 
+#include "base/scope_exit.hpp"
 #include "base/text.hpp"
 
 #include <algorithm>
@@ -61,13 +62,19 @@ void compiled::bind(std::string_view arguments) {
 bool compiled::read_rows(bool at_row, detail::row_set& rows, std::size_t bytes) {
   refresh_heading();
   rows.column_count = static_cast<std::size_t>(column_count);
+  rows.bytes.reserve(std::min(last_size_, most_reserved));
   rows.bytes.append(heading_.view());
+  // Each call for a cell takes this lock again, which costs less when it is held already.
+  sqlite3_mutex* const lock = sqlite3_db_mutex(sqlite3_db_handle(program.native()));
+  sqlite3_mutex_enter(lock);
+  const base::scope_exit unlock{[&] { sqlite3_mutex_leave(lock); }};
   while (at_row) {
     if (column_count > 0) ++rows.row_count;
     for (int column = 0; column < column_count; ++column) rows.bytes.put(program.column(column));
     at_row = program.step();
     if (bytes != 0 && rows.bytes.size() > bytes) break;
   }
+  last_size_ = rows.bytes.size() + rows.bytes.size() / 8;
   return at_row;
 }
 

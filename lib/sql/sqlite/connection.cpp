@@ -120,6 +120,7 @@ bool connection::run_compiled(compiled& code, const call& request, outcome& resu
   const auto changes_before = sqlite3_total_changes64(native);
   clock_was_read = false;
   more = code.read_rows(code.program.step(), result.rows, may_stream ? request.stream_after : 0);
+  result.heading_size = code.heading_size();
 
   if (clock_was_read) result.unstable = "it reads the clock";
   result.wrote = !code.read_only || code.column_count == 0;
@@ -163,9 +164,11 @@ std::shared_ptr<const table_info> connection::describe(std::string_view name) {
   return open_->schema.find(name);
 }
 
-std::vector<std::string> connection::table_names() {
+std::vector<listed_table> connection::tables() {
   const catalog::snapshot held{open_->schema};
-  return open_->schema.table_names();
+  std::vector<listed_table> all;
+  for (const std::string& name : open_->schema.table_names()) all.push_back({name, name});
+  return all;
 }
 
 void connection::touch(const std::shared_ptr<const table_info>& table) {

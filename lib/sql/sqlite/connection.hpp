@@ -29,7 +29,7 @@ class connection final : public sql::connection {
   void prepare(const statement& sql) override;
   plan analyse(const statement& sql) override;
   std::shared_ptr<const table_info> describe(std::string_view name) override;
-  std::vector<std::string> table_names() override;
+  std::vector<listed_table> tables() override;
   void touch(const std::shared_ptr<const table_info>& table) override;
   [[nodiscard]] bool in_transaction() const override;
   [[nodiscard]] bool is_streaming() const override;
