@@ -46,13 +46,22 @@ DECLARE
     CREATE FUNCTION {home}.larder_sample(signature text)
     RETURNS TABLE (larder_table oid, writes numeric, journal_rows bigint)
     LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+    DECLARE
+      survivors bigint := 0;
     BEGIN
       IF NOT EXISTS (SELECT FROM {home}.larder_journal WHERE relid = 1) THEN
         INSERT INTO {home}.larder_journal (relid, n)
         VALUES (1, 1 + (uuid_hash_extended(gen_random_uuid(), 0) & 281474976710655));
       END IF;
+      -- A prepared transaction outlives a crash, and its rows here do not. So the token changes
+      -- whenever one that is older than it ends.
+      IF current_setting('max_prepared_transactions') <> '0' THEN
+        SELECT count(*) INTO survivors FROM pg_prepared_xacts WHERE database = current_database()
+          AND prepared < (SELECT max(latest) FROM {home}.larder_journal WHERE relid = 1);
+      END IF;
       RETURN QUERY
-      SELECT relid, coalesce(sum(n) FILTER (WHERE writer IS DISTINCT FROM signature), 0), count(*)
+      SELECT relid, coalesce(sum(n) FILTER (WHERE writer IS DISTINCT FROM signature), 0)
+                      + CASE relid WHEN 1 THEN survivors ELSE 0 END, count(*)
       FROM {home}.larder_journal GROUP BY relid;
     END $$;
 

@@ -26,6 +26,7 @@ class fence final : public protocol, private sql::fence_listener {
   [[nodiscard]] cache::tick quick_tick(const base::pin& held) const noexcept override;
   [[nodiscard]] cache::tick lenient_tick(std::chrono::milliseconds age) const noexcept override;
   view current() override;
+  view with_every_write() override { return watch_.as_of_now(); }
   view exact() override { return watch_.afresh(); }
   void start() override { watch_.for_read(); }
   [[nodiscard]] bool must_poll(const cache::counter& source) const override;
@@ -56,6 +57,7 @@ class fence final : public protocol, private sql::fence_listener {
     std::uint64_t schema_generation;
   };
 
+  void follow_schema() override { watch_.for_write(); }
   sql::signing sign() override;
   void commit(sql::fenced_transaction& ending) override;
   void committed_unseen() override { watch_.afresh(); }

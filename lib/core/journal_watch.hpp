@@ -34,6 +34,9 @@ class journal_watch {
   view for_read() { return no_older_than(trusted_for, renewed_after); }
   view for_write() { return no_older_than(schema_checked_every, schema_checked_every); }
 
+  /// By a sample that is sent after the call began. Threads may share one.
+  view as_of_now() { return no_older_than({}, {}); }
+
   /// By a sample that is sent now, and checks the schema.
   view afresh();
 

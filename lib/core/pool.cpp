@@ -75,7 +75,8 @@ pool::line pool::take() {
     if (taken.kept_for != 0 && taken.kept_for != thread_mark()) taken = {};
     if (taken.connection) taken.connection->check_line();
     const bool fit = taken.connection && taken.connection->usable() &&
-                     (!has_changing_defaults() || taken.connection->state().digest == digest_);
+                     (!has_changing_defaults() || taken.connection->state().digest == digest_) &&
+                     (taken.kept_for != 0 || !taken.connection->may_hide_state());
     if (!fit) taken = open();
     apply_settings(taken);
     return taken;

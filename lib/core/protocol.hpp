@@ -58,7 +58,10 @@ class protocol {
 
   virtual view current() = 0;
 
-  /// A view that has every commit so far, even those that `current` is allowed to see late.
+  /// A view that has every write so far, even those that `current` is allowed to see late.
+  virtual view with_every_write() { return current(); }
+
+  /// The same with every change to the schema too, which costs more.
   virtual view exact() { return current(); }
 
   /// Appends what a result depends on besides its namespaces.

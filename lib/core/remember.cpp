@@ -5,6 +5,25 @@
 #include "core/recording.hpp"
 
 namespace larder::core {
+namespace {
+
+/// What `body` read, which any outer recording also gets. Nothing if it could not all be cached.
+std::optional<std::vector<cache::dependency>> recorded(context& database,
+                                                       detail::function_ref<void()> body) {
+  std::vector<cache::dependency> read;
+  cache::clock::time_point expires;
+  {
+    const recording inner{database};
+    body();
+    if (!inner.spoiled().empty()) return {};
+    read.assign(inner.dependencies().begin(), inner.dependencies().end());
+    expires = inner.expires();
+  }
+  recording::note(database, read, expires);
+  return read;
+}
+
+}  // namespace
 
 detail::object remember(caller& from, const detail::shape& form, std::string_view layout,
                         std::string_view request,
@@ -51,19 +70,16 @@ bool read_at_one_moment(caller& from, detail::function_ref<detail::object()> fir
   context& database = from.database();
   const view before = view_for(from);
   if (!before.bypass.empty()) return false;
-  std::vector<cache::dependency> read;
-  cache::clock::time_point expires;
   detail::object found;
-  {
-    const recording inner{database};
-    found = first();
-    if (!inner.spoiled().empty()) return false;
-    read.assign(inner.dependencies().begin(), inner.dependencies().end());
-    expires = inner.expires();
+  const auto read = recorded(database, [&] { found = first(); });
+  if (!read) return false;
+  if (before.log_has_all_tables) {
+    then(found);
+  } else {
+    recorded(database, [&] { then(found); });  // So that `max_staleness` does not apply.
   }
-  recording::note(database, read, expires);
-  then(found);
-  return still_current(database, before, database.consistency->current(), read);
+  // A fill can have a write that its view lacks, and so be newer than the entries beside it.
+  return still_current(database, before, database.consistency->with_every_write(), *read);
 }
 
 }  // namespace larder::core

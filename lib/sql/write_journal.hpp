@@ -60,6 +60,9 @@ class fenced_transaction {
 
 class fence_listener {
  public:
+  /// Has the engine check the schema, unless it did so lately.
+  virtual void follow_schema() = 0;
+
   /// For a transaction that begins now.
   virtual signing sign() = 0;
 

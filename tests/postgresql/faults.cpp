@@ -44,6 +44,18 @@ TEST_CASE("the pool recovers from restarts, and a standby is not cached") {
   }
 }
 
+TEST_CASE("another program's prepared transaction is seen though a crash came before its commit") {
+  postgres_server server{{"max_prepared_transactions=1"}};
+  stage s{"", server};
+  s.data.run("BEGIN; UPDATE t SET v = 'z'; PREPARE TRANSACTION 'late'");
+  server.crash();
+  server.start();
+  s.data.outside("SELECT 1");
+  CHECK(cached(s.db, first_row) == "a");
+  s.data.outside("COMMIT PREPARED 'late'");
+  CHECK(cached(s.db, first_row) == "z");
+}
+
 TEST_CASE("a database that is made again under its name starts a new cache") {
   stage s;
   CHECK(cached(s.db, first_row) == "a");

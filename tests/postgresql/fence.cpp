@@ -10,11 +10,6 @@
 
 namespace postgresql::fence {
 
-std::string fences(const stage& s) {
-  return s.data.run(
-      "SELECT count(*) FROM pg_locks WHERE locktype = 'advisory' AND mode = 'ShareLock'");
-}
-
 TEST_CASE("between a writer's bumps and its commit, its tables are read but not stored") {
   stage s;
   const bool shared = GENERATE(true, false);
@@ -43,52 +38,21 @@ TEST_CASE("between a writer's bumps and its commit, its tables are read but not 
   CHECK(fences(s) == "0");
 }
 
-TEST_CASE("each commit inside a procedure is seen by the next read") {
-  stage s{R"(CREATE PROCEDURE in_steps() LANGUAGE plpgsql AS $$ BEGIN
-               UPDATE t SET v = 'y'; COMMIT; PERFORM pg_advisory_xact_lock(5);
-               UPDATE t SET v = 'z'; COMMIT; PERFORM pg_advisory_xact_lock(6); END $$)"};
-  const bool shared = GENERATE(true, false);
-  // This staleness hides what the journal would tell, and leaves only what the writer does.
-  const larder::database writer{s.data.url(), shared ? s.options({.max_staleness = 1h})
-                                                     : larder::options{.max_staleness = 1h}};
-  CHECK(cached(writer, first_row) == "a");
-  CHECK(cached(s.db, first_row) == "a");
-  soci::session gate = s.plain();
-  gate << "SELECT pg_advisory_lock(5), pg_advisory_lock(6)";
-  auto calling = std::async(std::launch::async, [&] { writer.execute("CALL in_steps()"); });
-  for (const std::string value : {"y", "z"}) {
-    REQUIRE(eventually([&] { return s.data.run(first_row) == value; }));
-    CHECK(ask(writer, first_row) == value + " bypass");
-    if (shared) CHECK(ask(s.db, first_row) == value + " bypass");
-    gate << "SELECT pg_advisory_unlock(" << (value == "y" ? 5 : 6) << ")";
-  }
-  calling.get();
-  CHECK(fences(s) == "0");
-  CHECK(cached(writer, first_row) == "z");
-}
-
-TEST_CASE("a procedure that fails after a commit leaves no fence") {
-  stage s;
-  CHECK(cached(s.db, first_row) == "a");
-  CHECK_THROWS_WITH(s.db.execute("DO $$ BEGIN UPDATE t SET v = 'z'; COMMIT; RAISE 'late'; END $$"),
-                    Contains("late"));
-  CHECK(fences(s) == "0");
-  CHECK(cached(s.db, first_row) == "z");
-}
-
-TEST_CASE("what a held cursor writes during the commit is seen by the next read") {
-  stage s{
-      "CREATE FUNCTION writes() RETURNS int LANGUAGE sql AS "
-      "'UPDATE u SET n = n + 1 RETURNING n'"};
+TEST_CASE("a partition that is being detached is gone for the next read") {
+  stage s{R"(CREATE TABLE p(n int) PARTITION BY LIST (n);
+             CREATE TABLE p1 PARTITION OF p FOR VALUES IN (1); INSERT INTO p VALUES (1))"};
   const larder::database db = s.open({.max_staleness = 1h});
-  const larder::session own{db};
-  const char* declare = "DECLARE c CURSOR WITH HOLD FOR SELECT writes()";
-  CHECK(cached(db, "SELECT n FROM u") == "10");
-  own.execute(GENERATE(false, true) ? declare : std::string{"BEGIN;"} + declare + "; COMMIT");
-  CHECK(cached(db, "SELECT n FROM u") == "11");
-
-  own.execute("BEGIN READ ONLY; DECLARE d CURSOR WITH HOLD FOR SELECT 1; COMMIT");
-  CHECK(ask(db, "SELECT n FROM u") == "11 hit");
+  const char* count = "SELECT count(*) FROM p";
+  CHECK(cached(db, count) == "1");
+  soci::session older = s.plain();
+  older << "BEGIN; SELECT count(*) FROM p";
+  auto detaching = std::async(
+      std::launch::async, [&] { db.execute("ALTER TABLE p DETACH PARTITION p1 CONCURRENTLY"); });
+  CHECK(eventually([&] { return s.data.run(count) == "0"; }));
+  CHECK(ask(db, count) == "0 bypass");
+  older.close();
+  detaching.get();
+  CHECK(cached(db, count) == "0");
 }
 
 TEST_CASE("a select that calls random() is one round trip") {

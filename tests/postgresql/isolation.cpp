@@ -2,13 +2,7 @@
 
 #include "stage.hpp"
 
-#include <future>
-
 namespace postgresql::isolation {
-
-std::string on_another_thread(const larder::database& db, const char* sql) {
-  return std::async(std::launch::async, [&] { return ask(db, sql); }).get();
-}
 
 TEST_CASE("settings that change an answer separate entries") {
   stage s{R"(CREATE SCHEMA other; CREATE TABLE other.t AS SELECT 1 AS id, 'z' AS v;
@@ -44,6 +38,22 @@ TEST_CASE("roles have their own entries, and policies' tables are dependencies")
   CHECK_THROWS_WITH(bob.run(all), Contains("permission denied"));
   s.data.outside("REVOKE SELECT ON t FROM ann");
   CHECK_THROWS_WITH(ann.run(all), Contains("permission denied"));
+}
+
+TEST_CASE("behind a view, its owner's policies decide whether a read is cached") {
+  const bool reads_clock = GENERATE(true, false);
+  stage s{role("ann") + R"(
+    GRANT SELECT ON t, u TO ann; ALTER TABLE t ENABLE ROW LEVEL SECURITY;
+    CREATE VIEW anns AS TABLE t; ALTER VIEW anns OWNER TO ann;
+    CREATE POLICY p ON t USING (id IN (SELECT t_id FROM u))" +
+          (reads_clock ? " AND now() IS NOT NULL)" : ")")};
+  const auto read = [&] {
+    s.db.run("SELECT v FROM anns");
+    return ask(s.db, "SELECT v FROM anns");
+  };
+  CHECK(read() == (reads_clock ? "a bypass" : "a hit"));
+  s.db.execute("UPDATE u SET t_id = 2");
+  CHECK(read() == (reads_clock ? "b bypass" : "b hit"));
 }
 
 TEST_CASE("a policy that reads a setting bypasses the cache") {
@@ -87,42 +97,6 @@ TEST_CASE("state left on a pooled connection stays with the thread that set it")
   db.run("SELECT set_config(?, ?, false)", "app.other", "mine");
   CHECK(on_another_thread(db, "SELECT current_setting('app.other', true) = 'mine' IS TRUE") ==
         "0 bypass");
-}
-
-TEST_CASE("a setting whose name is computed never reaches another thread") {
-  const std::vector<std::array<const char*, 2>> cases{
-      {"", "SELECT set_config('app.' || 'tenant', 'mine', false)"},
-      {"", R"(SET "app"."tenant" = 'mine')"},
-      {"", "DO $$ BEGIN EXECUTE 'SE' || 'T app.ten' || 'ant = mine'; END $$"},
-      {"CREATE FUNCTION put(k text) RETURNS text RETURN set_config('app.' || k, 'mine', false)",
-       "SELECT put('tenant')"},
-      {R"(CREATE FUNCTION put() RETURNS trigger LANGUAGE plpgsql AS $$
-            BEGIN EXECUTE format('SET app.%I = mine', NEW.v); RETURN NEW; END $$;
-          CREATE TRIGGER put BEFORE UPDATE ON t FOR EACH ROW EXECUTE FUNCTION put())",
-       "UPDATE t SET v = 'tenant'"}};
-  const char* is_set = "SELECT current_setting('app.ten' || 'ant', true) = 'mine' IS TRUE";
-  for (const auto& [definitions, set] : cases) {
-    stage s{definitions};
-    for (const std::size_t pool_size : {1U, 2U}) {
-      INFO(set << ", with a pool of " << pool_size);
-      const larder::database db = s.open({.pool_size = pool_size});
-      db.run(set);
-      CHECK(ask(db, is_set) == "1 bypass");
-      CHECK(on_another_thread(db, is_set) == "0 bypass");
-      if (pool_size > 1) CHECK(ask(db, is_set) == "1 bypass");
-      CHECK(cached(db, "SELECT n FROM u") == "10");
-    }
-  }
-}
-
-TEST_CASE("code that names its settings, or sets them for a transaction, costs no connection") {
-  stage s{R"(CREATE FUNCTION put(k text) RETURNS void LANGUAGE plpgsql AS $$ BEGIN
-               PERFORM set_config('app.' || lower(k), 'mine', true);
-               EXECUTE format('UPDATE %I SET n = 1', 'u'); END $$)"};
-  const larder::database db = s.open({.pool_size = 1});
-  const std::string before = ask(db, "SELECT pg_backend_pid()");
-  db.run("SELECT put('tenant')");
-  CHECK(on_another_thread(db, "SELECT pg_backend_pid()") == before);
 }
 
 TEST_CASE("a writer is not told values that it may not select") {

@@ -47,6 +47,22 @@ TEST_CASE("a table in another schema, with a key that only the server may choose
                     Contains(R"(larder::table("Invoice", ...).in_schema("billing"))"));
 }
 
+TEST_CASE("a select by ids never joins ids and rows from different moments") {
+  stage s{billing};
+  s.db.execute(R"(INSERT INTO billing."Invoice"(total) VALUES (1), (2))");
+  const bool by_larder = GENERATE(true, false);
+  const larder::repository<invoice> invoices{s.open({.max_staleness = by_larder ? 1h : 0h})};
+  for (int total = 3; total < 10; ++total) {
+    invoices.find_many({1, 2});
+    const std::string write =
+        R"(UPDATE billing."Invoice" SET total = )" + std::to_string(total) + " WHERE id = 1";
+    by_larder ? void(s.db.execute(write)) : void(s.data.run(write));
+    const auto found = invoices.where(larder::col<&invoice::total> == total).by_ids().all();
+    REQUIRE(found.size() == 1);
+    CHECK(found.front().total == total);
+  }
+}
+
 TEST_CASE("scopes and invalidate_table take a table's name with its schema or without") {
   stage s{billing};
   const std::string name = GENERATE("Invoice", "billing.Invoice");
@@ -79,8 +95,10 @@ TEST_CASE("explain follows cascades, and says where a trigger may write more") {
   using Catch::VectorContains;
   const std::string cascade = "u:Objects";
   const std::string trigger = "the same of whatever its triggers write";
-  CHECK_THAT(s.db.explain("DELETE FROM t WHERE id = 1").bumps, VectorContains(cascade) && VectorContains(trigger));
-  CHECK_THAT(s.db.explain("INSERT INTO t VALUES (3, 'c')").bumps, !VectorContains(cascade) && !VectorContains(trigger));
+  CHECK_THAT(s.db.explain("DELETE FROM t WHERE id = 1").bumps,
+             VectorContains(cascade) && VectorContains(trigger));
+  CHECK_THAT(s.db.explain("INSERT INTO t VALUES (3, 'c')").bumps,
+             !VectorContains(cascade) && !VectorContains(trigger));
 }
 
 }  // namespace postgresql::repositories

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <soci/postgresql/soci-postgresql.h>
 
+#include <future>
 #include <utility>
 
 namespace postgresql {
@@ -77,6 +78,15 @@ std::string twice(const larder::answer& first, const larder::answer& second) {
 std::string role(const std::string& name) {
   return fmt::format(
       "DO $$ BEGIN CREATE ROLE {} LOGIN; EXCEPTION WHEN duplicate_object THEN END $$;", name);
+}
+
+std::string on_another_thread(const larder::database& db, const char* sql) {
+  return std::async(std::launch::async, [&] { return ask(db, sql); }).get();
+}
+
+std::string fences(const stage& s) {
+  return s.data.run(
+      "SELECT count(*) FROM pg_locks WHERE locktype = 'advisory' AND mode = 'ShareLock'");
 }
 
 }  // namespace postgresql

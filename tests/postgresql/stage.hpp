@@ -64,6 +64,11 @@ std::string cached(const larder::sql_runner& on, std::string_view sql, const Arg
   return twice(first, on.run(sql, args...));
 }
 
+std::string on_another_thread(const larder::database& db, const char* sql);
+
+/// How many fences are held.
+std::string fences(const stage& s);
+
 /// SQL that makes a role which can log in, unless the cluster has it already.
 std::string role(const std::string& name);
 

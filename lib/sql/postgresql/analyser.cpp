@@ -35,13 +35,15 @@ constexpr std::string_view type_names_sql = R"(
 SELECT format_type(id, -1) AS larder_type
 FROM unnest($1::oid[]) WITH ORDINALITY AS given(id, place) ORDER BY place)";
 
+// Behind a view, the policies that apply are those of its owner.
 constexpr std::string_view trees_sql = R"(
 SELECT prosqlbody::text AS larder_tree FROM pg_catalog.pg_proc
 WHERE proname = 'larder_parsed' AND pronamespace = pg_my_temp_schema()
 UNION ALL SELECT ev_action::text FROM pg_catalog.pg_rewrite
 WHERE ev_class = ANY ($1::oid[]) AND ev_type = '1'
-UNION ALL SELECT polqual::text FROM pg_catalog.pg_policy
-WHERE polrelid = ANY ($1::oid[]) AND polcmd IN ('r', '*') AND row_security_active(polrelid))";
+UNION ALL SELECT polqual::text FROM pg_catalog.pg_policy JOIN pg_catalog.pg_class c ON c.oid = polrelid
+WHERE polrelid = ANY ($1::oid[]) AND polcmd IN ('r', '*') AND (row_security_active(polrelid) OR
+  (relrowsecurity AND EXISTS (SELECT FROM pg_catalog.pg_class WHERE oid = ANY ($1::oid[]) AND relkind = 'v'))))";
 
 /// The statement with a typed NULL for each parameter, since a function can have only 100.
 std::string without_parameters(std::string_view text, const result& type_names) {

@@ -4,8 +4,8 @@
 
 #include "sql/postgresql/line.hpp"
 #include "sql/postgresql/relations.hpp"
+#include "sql/postgresql/routines.hpp"
 
-#include <set>
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -28,19 +28,10 @@ class catalog {
 
   std::string fingerprint;
   relation_map relations;
+  routines code;
 
   /// The quoted name of the schema that holds the journal. Empty if larder is not installed.
   std::string home;
-
-  /// Some function or view may leave a setting, a temporary table or a lock on its connection.
-  bool has_stateful_code = false;
-  bool takes_session_locks = false;
-
-  /// That may be something which its code does not name.
-  bool hides_state = false;
-
-  /// The settings that functions, policies and views name. The server cannot list custom ones.
-  std::set<std::string> settings;
 
  private:
   struct type_facts {

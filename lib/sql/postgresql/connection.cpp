@@ -55,7 +55,8 @@ std::shared_ptr<prepared> connection::statement_for(const statement& sql) {
   auto latest = schema_.known_catalog();
   if (latest != names_) statements_.clear();
   names_ = std::move(latest);
-  auto code = statements_.get(sql.text, [&] { return std::make_shared<prepared>(line_, sql); });
+  auto code = statements_.get(sql.text,
+                              [&] { return std::make_shared<prepared>(line_, sql, names_->code); });
   if (code->words.names_moving_time) statements_.erase(sql.text);
   return code;
 }
@@ -81,8 +82,11 @@ void connection::tidy_up() noexcept {
 
 result connection::run_with_retry(const call& request, outcome& out) {
   const bool on_its_own = line_.is_idle();
+  const bool only_reads = filling_ != nullptr || request.only_reads;
+  if (on_its_own && !only_reads) schema_.listener().follow_schema();
   for (;;) {
     const auto code = statement_for(request.sql);
+    if (on_its_own && code->words.may_commit) return run_committing(*code, request);
     const bool was_prepared = code->is_on_server();
     try {
       return run_once(*code, request, out);
@@ -90,11 +94,14 @@ result connection::run_with_retry(const call& request, outcome& out) {
       const std::string sqlstate = problem.sqlstate();
       if (on_its_own) line_.roll_back();
       if (on_its_own) transaction_.forget();
-      // VACUUM and its like refuse a transaction at once; a procedure does when it first commits.
+      // VACUUM and its like refuse a transaction at once; a procedure that was not known to
+      // commit does when it first tries.
       if (on_its_own && code->words.run_as == handling::may_write &&
           request.sql.action != verb::query && request.sql.action != verb::change &&
           (sqlstate == "25001" || sqlstate == "2D000")) {
-        return sqlstate == "2D000" ? run_committing(*code, request) : run_alone(*code, request);
+        // A partition that is detached concurrently is gone from the first of two commits.
+        const bool commits = sqlstate == "2D000" || base::mentions(request.sql.text, "detach");
+        return commits ? run_committing(*code, request) : run_alone(*code, request);
       }
       if (!was_prepared || !may_be_outdated(sqlstate)) throw;
       statements_.erase(request.sql.text);
@@ -172,15 +179,17 @@ result connection::run_signed(prepared& code, const call& request) {
   const prepared::binding bound = code.bind(request.arguments);
   transaction_.begin_statement(request.mass);
   if (code.words.may_define) transaction_.suspect_schema_change();
-  if (code.words.may_define || names_->hides_state) transaction_.suspect_cursor();
+  if (code.words.may_define || code.words.hides_state) transaction_.suspect_cursor();
 
   pipeline commands{line_};
   if (on_its_own) commands.kept("BEGIN");
   transaction_.sign(commands);
   const std::size_t answer = code.send(commands, bound);
+  const bool may_reset = code.words.may_leave_state || names_->code.leave_state;
+  const std::size_t signature = may_reset ? transaction::ask_for_signature(commands) : 0;
   const std::size_t sealed = on_its_own ? transaction_.seal(commands, code.last_written) : 0;
   commands.run();
-  if (code.words.may_leave_state) transaction_.doubt_signature();
+  if (may_reset) transaction_.check_signature(commands[signature]);
   if (on_its_own) {
     code.last_written = transaction_.tables();
     transaction_.finish(commands[sealed], "COMMIT");
@@ -197,6 +206,8 @@ result connection::run_alone(prepared& code, const call& request) {
 /// Nothing can be bumped between a procedure's commits. So everything is bumped before it starts,
 /// and nothing is stored until it has ended.
 result connection::run_committing(prepared& code, const call& request) {
+  state_.expect(code.words, request.arguments, *names_);
+  if (code.words.changes_names) statements_.clear();
   ask_kept(line_, take_lasting_fence);
   const base::scope_exit release{[&] {
     try {
@@ -232,6 +243,7 @@ result connection::commit(const prepared& code) {
   }};
   transaction_.begin_statement(false);
   pipeline commands{line_};
+  transaction_.sign(commands);  // For deferred triggers.
   const std::size_t sealed = transaction_.seal(commands, transaction_.tables());
   commands.run();
   transaction_.finish(commands[sealed], code.words.text);
@@ -306,6 +318,7 @@ connection_state connection::state() {
     transaction_.forget();
     schema_.listener().committed_unseen();
   }
+  state_.follow(*schema_.known_catalog());
   return state_.current();
 }
 

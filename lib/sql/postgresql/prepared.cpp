@@ -27,8 +27,8 @@ bool is_about_types(const result& failure) {
 
 }  // namespace
 
-prepared::prepared(line& on, const statement& sql)
-    : words{sql},
+prepared::prepared(line& on, const statement& sql, const routines& code)
+    : words{sql, code},
       line_{on},
       is_sent_as_text_{words.slots.empty() && sql.action != verb::query &&
                        sql.action != verb::change} {}

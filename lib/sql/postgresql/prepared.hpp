@@ -33,7 +33,7 @@ class prepared {
     std::vector<parameter> parameters{};
   };
 
-  prepared(line& on, const statement& sql);
+  prepared(line& on, const statement& sql, const routines& code);
   prepared(const prepared&) = delete;
   prepared& operator=(const prepared&) = delete;
   ~prepared();

@@ -66,26 +66,45 @@ void session_state::doubt() {
 void session_state::watch(const std::set<std::string>& settings) {
   std::vector<std::string_view> unwatched;
   for (const std::string& name : settings) {
-    if (!watched_.contains(name) && !is_secret(name) && name != "null")
+    if (watched_.contains(name) || is_secret(name) || name == "null") continue;
+    if (set_locally_.contains(name)) {
+      may_be_incomplete_ = true;  // Its own value cannot be read until the transaction ends.
+    } else {
       unwatched.emplace_back(name);
+    }
   }
   if (unwatched.empty()) return;
   const result found = ask_kept(line_, settings_sql, {array_of(unwatched)});
-  for (int row = 0; row < found.rows(); ++row)
+  for (int row = 0; row < found.rows(); ++row) {
     watched_.emplace(found.text(row), found.text(row, 1));
+  }
+}
+
+void session_state::follow(const catalog& names) {
+  if (names.fingerprint == fingerprint_) return;
+  // What ran lately may have been code that only this catalog shows.
+  if (std::exchange(has_run_code_, false) && names.code.leave_state) doubt();
+  fingerprint_ = names.fingerprint;
+  watches_catalog_ = false;
 }
 
 void session_state::expect(const wording& words, std::string_view arguments, const catalog& names) {
-  const bool runs_code = words.run_as == handling::may_write || words.run_as == handling::commit;
-  if (!words.may_leave_state && !(runs_code && names.has_stateful_code)) return;
-  may_have_changed_ = true;
-  may_hold_locks_ = may_hold_locks_ || words.may_lock || names.takes_session_locks;
-  may_be_incomplete_ = may_be_incomplete_ || words.hides_state || (runs_code && names.hides_state);
-  if (line_.is_aborted()) return;
-  if (runs_code && watched_catalog_ != names.fingerprint) {
-    watch(names.settings);
-    watched_catalog_ = names.fingerprint;
+  follow(names);
+  if (line_.is_idle()) set_locally_.clear();
+  has_run_code_ = has_run_code_ || words.runs_code();
+  // Also before BEGIN, since a value that is read in a transaction may be a local one.
+  const bool watches_now = words.runs_code() || line_.is_idle();
+  if (names.code.leave_state && watches_now && !watches_catalog_ && !line_.is_aborted()) {
+    watch(names.code.settings);
+    watches_catalog_ = true;
   }
+  if (!words.may_leave_state) set_locally_.insert(words.settings.begin(), words.settings.end());
+  if (!words.may_leave_state && !(words.runs_code() && names.code.leave_state)) return;
+
+  may_have_changed_ = true;
+  may_hold_locks_ = may_hold_locks_ || words.may_lock || names.code.take_session_locks;
+  may_be_incomplete_ = may_be_incomplete_ || words.hides_state;
+  if (line_.is_aborted()) return;
   watch(words.settings);
   if (words.setting_arguments.empty()) return;
   const auto given = values_of(arguments);

@@ -7,6 +7,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 
 namespace larder::sql::postgresql {
@@ -19,6 +20,9 @@ class session_state {
 
   /// Before each statement that is not proven to only read.
   void expect(const wording& words, std::string_view arguments, const catalog& names);
+
+  /// Takes note of the latest catalog.
+  void follow(const catalog& names);
 
   /// Something ran that larder did not see.
   void doubt();
@@ -53,7 +57,12 @@ class session_state {
   /// The server cannot list custom settings, so each is watched from when it is first named. Only
   /// a change from the value that it had then counts.
   std::map<std::string, std::string> watched_;
-  std::string watched_catalog_;
+  std::set<std::string> set_locally_;  // by SET LOCAL, in this transaction
+
+  // Of the latest catalog.
+  std::string fingerprint_;
+  bool watches_catalog_ = false;
+  bool has_run_code_ = false;
 };
 
 }  // namespace larder::sql::postgresql

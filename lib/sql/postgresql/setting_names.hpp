@@ -2,8 +2,6 @@
 
 // The server cannot list custom settings, so their names are taken from the code that uses them.
 
-#include "sql/statement.hpp"
-
 #include <set>
 #include <string>
 #include <string_view>
@@ -19,12 +17,5 @@ std::string_view next_run(std::string_view& rest);
 
 /// Adds the settings that some code, in any language, seems to set or read.
 void add_settings_named_in(std::string_view code, std::set<std::string>& settings);
-
-/// Whether SQL or PL/pgSQL may leave a setting on its connection that the search above would miss:
-/// by computing the name, or by running SQL that it computes. Errs towards yes.
-bool may_hide_state(std::string_view code);
-
-/// The same for a statement, whose arguments are its caller's to check.
-bool may_hide_state(const statement& sql);
 
 }  // namespace larder::sql::postgresql

@@ -40,10 +40,11 @@ const std::string& seal_sql() {
                               table);
       }
     };
-    add("inserted", {"class", "policy", "auth_members"});
+    // Not new functions, since each analysis makes one.
+    add("inserted", {"class", "policy", "enum", "inherits", "auth_members"});
     add("updated", {"class", "attribute", "rewrite", "proc", "policy", "trigger", "namespace",
                     "enum", "authid"});
-    add("deleted", {"class", "proc", "policy", "trigger", "auth_members"});
+    add("deleted", {"class", "proc", "policy", "trigger", "inherits", "auth_members"});
     return fmt::format(
         "SELECT {} > 0 AS larder_wrote_catalog, set_config('larder.writer', '', true), ({})",
         counts, take_fences);
@@ -70,6 +71,18 @@ void transaction::sign(pipeline& commands) {
   // Not set_config, whose snapshot would rule out a later SET TRANSACTION.
   commands.once(
       fmt::format("SET LOCAL larder.writer = '{}{}'", base::hex(signing_->signature), rows_wanted));
+}
+
+std::size_t transaction::ask_for_signature(pipeline& commands) {
+  return commands.kept(
+      "SELECT current_setting('larder.writer') = '' AS larder_unsigned, "
+      "pg_current_xact_id_if_assigned() IS NOT NULL");
+}
+
+void transaction::check_signature(const result& answer) {
+  if (!answer.truth()) return;
+  doubt_signature();
+  if (answer.truth(0, 1)) writes_.written.add_everything("a write could not be traced");
 }
 
 void transaction::touch(Oid table) {

@@ -27,6 +27,10 @@ class transaction final : private fenced_transaction {
   /// A rollback to a savepoint or a RESET may have undone that command.
   void doubt_signature() { signed_at_.reset(); }
 
+  /// For after a statement whose code may RESET it, and then write unseen.
+  static std::size_t ask_for_signature(pipeline& commands);
+  void check_signature(const result& answer);
+
   void suspect_schema_change() { may_have_defined_ = true; }
   void suspect_cursor() { may_have_declared_ = true; }
 

@@ -3,6 +3,8 @@
 #include <larder/errors.hpp>
 
 #include "sql/lexer.hpp"
+#include "sql/postgresql/code_facts.hpp"
+#include "sql/postgresql/routines.hpp"
 #include "sql/postgresql/setting_names.hpp"
 
 #include <fmt/core.h>
@@ -77,7 +79,7 @@ class renumbering {
 
 }  // namespace
 
-wording::wording(const statement& sql) {
+wording::wording(const statement& sql, const routines& code) {
   lexer tokens{sql.text, postgresql_rules};
   const token first = tokens.next();
   const token second = lexer{tokens}.next();
@@ -116,9 +118,11 @@ wording::wording(const statement& sql) {
                     (sql.action == verb::other && !is_local && !first.is_any({"show", "lock"}));
   changes_names = may_define || ((sets || !is_plain) && base::mentions(sql.text, "search_path"));
   drops_statements = first.is_any({"deallocate", "discard"}) && previous.is("all");
-  if (!may_leave_state) return;
-  add_settings_named_in(sql.text, settings);
-  hides_state = may_hide_state(sql);
+  code_facts facts = may_leave_state || is_local ? code_facts::of_statement(sql) : code_facts{};
+  settings = std::move(facts.settings);
+  hides_state =
+      facts.hides_state || ((runs_code() || first.is("prepare")) && code.may_hide_state(sql.text));
+  may_commit = facts.commits || (first.is_any({"call", "do"}) && code.may_commit(sql.text));
 }
 
 }  // namespace larder::sql::postgresql

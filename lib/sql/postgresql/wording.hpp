@@ -29,6 +29,8 @@ enum class handling : std::uint8_t {
   control,  ///< The rest of BEGIN, ROLLBACK and savepoints.
 };
 
+class routines;
+
 struct wording {
   struct slot {
     std::size_t argument;
@@ -38,7 +40,11 @@ struct wording {
   };
 
   /// Throws `usage_error` for COPY from or to the client, and past 65,535 parameters.
-  explicit wording(const statement& sql);
+  wording(const statement& sql, const routines& code);
+
+  [[nodiscard]] bool runs_code() const {
+    return run_as == handling::may_write || run_as == handling::commit;
+  }
 
   std::string text;         ///< With `$1`, `$2`...
   std::vector<slot> slots;  ///< One for each of those.
@@ -48,6 +54,7 @@ struct wording {
   bool may_leave_state = false;   ///< It may leave something on the connection.
   bool hides_state = false;       ///< That may be something which it does not name.
   bool may_lock = false;          ///< That may be an advisory lock.
+  bool may_commit = false;        ///< It runs a procedure or a block that does.
   bool changes_names = false;     ///< It may change what the names in other statements mean.
   bool drops_statements = false;  ///< DEALLOCATE ALL, DISCARD ALL
 
