@@ -3,6 +3,8 @@
 // With LARDER_FULL_SIZE set, these run at the sizes that the promise is made for, and print what
 // they measure. That wants an optimised build.
 
+#include <larder/soci.hpp>
+
 #include "support/story.hpp"
 
 #include <fmt/core.h>
@@ -152,6 +154,24 @@ TEST_CASE("a result over max_entry_bytes arrives whole, and is not kept") {
   heap.check_within(200 * kib, "a large result");
   CHECK(p.selects() == 2);
   CHECK(p.db.stats().bypass_reasons["the result is over max_entry_bytes"] == 2);
+}
+
+TEST_CASE("a select that is too large to cache streams through the SOCI backend") {
+  const std::int64_t rows = is_full_size() ? 20'000'000 : 200'000;
+  pantry p{{engine::sqlite_wal, store::in_process}, {.max_entry_bytes = 100 * kib}};
+  soci::session sql{larder::backend(p.db), ""};
+  growth heap;
+  std::int64_t count = 0;
+  std::int64_t wrong = 0;
+  for (const std::string& text : soci::rowset<std::string>{
+           sql.prepare << "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n LIMIT "
+                       << rows << ") SELECT 'row number ' || i FROM n"}) {
+    wrong += text != "row number " + std::to_string(++count) ? 1 : 0;
+    if (count % (rows / 100) == 1) heap.look();
+  }
+  CHECK(count == rows);
+  CHECK(wrong == 0);
+  heap.check_within(mib, fmt::format("a stream of {} rows", rows));
 }
 
 }  // namespace memory

@@ -110,6 +110,40 @@ TEST_CASE("each SQLite write runs exactly once") {
         }) == std::vector{2, 1});
 }
 
+TEST_CASE("a SQLite select affects no rows") {
+  both on{sqlite};
+  const auto affected_by_select = [](soci::session& sql) {
+    sql << "UPDATE item SET name = name";
+    int id = 0;
+    soci::statement select = (sql.prepare << "SELECT id FROM item WHERE id = 9", into(id));
+    select.execute(true);
+    return select.get_affected_rows();
+  };
+  CHECK(affected_by_select(on.native) == 5);
+  CHECK(affected_by_select(on.sql) == 0);
+}
+
+TEST_CASE("wrapped strings and ranges of vectors work on each engine") {
+  both on{GENERATE(from_range(setups()))};
+  INFO(on.is);
+  on.sql << "CREATE TABLE note(id INTEGER, name TEXT)";
+  const soci::xml_type xml{"<a/>"};
+  const soci::long_string text{std::string(100'000, 'x')};
+  on.sql << "INSERT INTO note VALUES (1, :name)", use(xml);
+  on.sql << "INSERT INTO note VALUES (2, :name)", use(text);
+  CHECK(one<soci::xml_type>(on.sql, "SELECT name FROM note WHERE id = 1").value == xml.value);
+  CHECK(one<soci::long_string>(on.sql, "SELECT name FROM note WHERE id = 2").value == text.value);
+
+  std::vector<int> ids{1, 2, 3, 4};
+  std::size_t end = 3;
+  on.sql << "DELETE FROM item WHERE id = :id", use(ids, 1, end);
+  ids.assign(6, 0);
+  end = 5;
+  on.sql << "SELECT id FROM item ORDER BY id", into(ids, 1, end);
+  CHECK(ids == std::vector{0, 1, 4, 5, 0, 0});
+  CHECK(end == 4);
+}
+
 TEST_CASE("a failed commit after RETURNING is an error on SQLite") {
   both on{sqlite};
   on.sql << "CREATE TABLE part (item INTEGER REFERENCES item DEFERRABLE INITIALLY DEFERRED)";
@@ -167,6 +201,13 @@ TEST_CASE("PostgreSQL's rarer values arrive") {
   CHECK(cells.get<std::string>(0) == "1 day");
 }
 
+TEST_CASE("a bytea is spelt in hex, whatever bytea_output says") {
+  both on{postgresql};
+  for (soci::session* sql : {&on.native, &on.sql}) *sql << "SET bytea_output = escape";
+  CHECK(one<std::string>(on.native, "SELECT 'ab'::bytea") == "ab");
+  CHECK(one<std::string>(on.sql, "SELECT 'ab'::bytea") == R"(\x6162)");
+}
+
 TEST_CASE("PostgreSQL checks only queries and writes when they are prepared") {
   both on{postgresql};
   CHECK_THROWS(soci::statement{(on.native.prepare << "CREATE TABEL t ()")});
@@ -181,6 +222,8 @@ TEST_CASE("committing a failed PostgreSQL transaction is an error") {
     CHECK_THROWS(*sql << "SELECT 1 / 0");
     CHECK(sql->is_connected());
   }
+  CHECK_THROWS_AS(on.native << "SELECT 1", soci::soci_error);
+  CHECK_THROWS_AS(on.sql << "SELECT 1", larder::transaction_aborted);
   CHECK_NOTHROW(on.native.commit());
   CHECK_THROWS_AS(on.sql.commit(), larder::transaction_aborted);
   CHECK(one<int>(on.sql, "SELECT count(*) FROM item") == 5);
