@@ -36,7 +36,6 @@ class conversation {
   void take_over(conversation& other);
 
   [[nodiscard]] bool is_connected() const { return line_.connection != nullptr; }
-  [[nodiscard]] bool is_dedicated() const { return dedicated_; }
   [[nodiscard]] bool in_transaction() const { return in_transaction_; }
 
   [[nodiscard]] bool is_streaming() const { return is_streaming_; }

@@ -2,6 +2,7 @@
 
 #include "base/scope_exit.hpp"
 #include "core/recording.hpp"
+#include "core/still_current.hpp"
 #include "core/thread_state.hpp"
 
 #include <algorithm>
@@ -22,12 +23,6 @@ constexpr auto quick_fill = 100us;
 
 clock::time_point end_after(lifetime ttl) {
   return ttl < std::chrono::years{100} ? clock::now() + ttl : cache::never;
-}
-
-bool same_generations(std::span<const cache::dependency> left,
-                      std::span<const cache::dependency> right) {
-  constexpr auto generation = &cache::dependency::generation;
-  return std::ranges::equal(left, right, {}, generation, generation);
 }
 
 bool has_generations(std::span<const cache::dependency> dependencies) {
@@ -309,21 +304,6 @@ void read_through::check_shadow(wanted& entry) {
   cache_.bump_locally(home);
   recording::spoil("a read inside it could not be cached");
   entry.value = terms_.form.decode(entry.rows).value;
-}
-
-bool still_current(context& database, const view& since, const view& now,
-                   std::span<const cache::dependency> dependencies) {
-  std::vector<std::uint64_t> ids;
-  std::vector<cache::dependency> polled;
-  for (const cache::dependency& each : dependencies) {
-    ids.push_back(each.source.id());
-    if (database.cache.shared && database.consistency->must_poll(each.source))
-      polled.push_back(each);
-  }
-  if (!now.bypass.empty() || !database.cache.log.unchanged(ids, since.now)) return false;
-  std::vector<cache::dependency> fresh = polled;
-  return polled.empty() || (now.keys && database.cache.shared->read(*now.keys, fresh) &&
-                            same_generations(polled, fresh));
 }
 
 }  // namespace larder::core

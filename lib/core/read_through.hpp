@@ -87,8 +87,4 @@ class read_through {
   cache::clock::time_point began_;  // before memcached was asked
 };
 
-/// Whether no write has ended any of `dependencies` between the two views.
-bool still_current(context& database, const view& since, const view& now,
-                   std::span<const cache::dependency> dependencies);
-
 }  // namespace larder::core

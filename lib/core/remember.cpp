@@ -3,6 +3,7 @@
 #include "core/read_through.hpp"
 #include "core/reads.hpp"
 #include "core/recording.hpp"
+#include "core/still_current.hpp"
 
 namespace larder::core {
 namespace {

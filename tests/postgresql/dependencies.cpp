@@ -121,11 +121,39 @@ TEST_CASE("old values come from the server, for any key that has one spelling") 
   CHECK(ask(s.db, by_name, "") == "0 miss");
 }
 
+TEST_CASE("a parameter that another column's type pads does not name a counter") {
+  stage s{
+      "CREATE TABLE k(code char(5), name text UNIQUE, n int); INSERT INTO k VALUES ('ab', 'ab', "
+      "1)"};
+  const char* both = "SELECT n FROM k WHERE code = :x AND name = :x";
+  CHECK(cached(s.db, both, "ab   ") == "1");
+  s.db.execute("UPDATE k SET n = 2");
+  CHECK(cached(s.db, both, "ab   ") == "2");
+}
+
+TEST_CASE("a change to a built-in text search configuration is a change to the schema") {
+  stage s;
+  const char* words = "SELECT to_tsvector('english', 'running')";
+  CHECK(cached(s.db, words) == "'run':1");
+  s.db.execute("ALTER TEXT SEARCH CONFIGURATION english ALTER MAPPING FOR asciiword WITH simple");
+  CHECK(cached(s.db, words) == "'running':1");
+}
+
 TEST_CASE("what is not proven stable bypasses the cache, and says why") {
   stage s{R"(CREATE FUNCTION liar() RETURNS bigint IMMUTABLE LANGUAGE sql AS 'SELECT sum(n) FROM u';
              CREATE VIEW dice AS SELECT random() < 2 AS ok; CREATE VIEW nested AS TABLE dice;
              CREATE FUNCTION near(int, int) RETURNS bool LANGUAGE sql AS 'SELECT true';
              CREATE OPERATOR ~~~ (LEFTARG = int, RIGHTARG = int, FUNCTION = near);
+             CREATE DOMAIN checked AS int CHECK (VALUE < liar()); CREATE DOMAIN derived AS checked;
+             CREATE FUNCTION by_area(point, point) RETURNS bool LANGUAGE sql AS 'SELECT true';
+             CREATE FUNCTION order_of(point, point) RETURNS int LANGUAGE sql AS 'SELECT 0';
+             CREATE OPERATOR < (LEFTARG = point, RIGHTARG = point, FUNCTION = by_area);
+             CREATE OPERATOR = (LEFTARG = point, RIGHTARG = point, FUNCTION = by_area);
+             CREATE OPERATOR CLASS points DEFAULT FOR TYPE point USING btree
+               AS OPERATOR 1 <, OPERATOR 3 =, FUNCTION 1 order_of(point, point);
+             CREATE TYPE mood AS ENUM ('a');
+             CREATE FUNCTION as_json(mood) RETURNS json LANGUAGE sql AS 'SELECT to_json(liar())';
+             CREATE CAST (mood AS json) WITH FUNCTION as_json;
              CREATE MATERIALIZED VIEW m AS TABLE u; CREATE SEQUENCE q;
              CREATE EXTENSION file_fdw; CREATE SERVER files FOREIGN DATA WRAPPER file_fdw;
              CREATE FOREIGN TABLE f(n text) SERVER files OPTIONS (filename 'PG_VERSION'))"};
@@ -142,6 +170,12 @@ TEST_CASE("what is not proven stable bypasses the cache, and says why") {
       {"SELECT ctid FROM t", "system column"},
       {"SELECT liar()", "liar(), which may read tables"},
       {"SELECT id ~~~ 1 FROM t", "near()"},
+      {"SELECT id::derived FROM t", "liar()"},
+      {"SELECT id FROM t ORDER BY point(id, id)", "by_area()"},
+      {"SELECT (point(id, id), id) < (point(1, 1), 1) FROM t", "by_area()"},
+      {"SELECT to_json('a'::mood)", "to_json()"},
+      {"SELECT * FROM xmltable('/a' PASSING ('<a>1</a>'::xml) COLUMNS n int PATH '.')", "document"},
+      {"SELECT 't_pkey'::regclass::text", "catalog"},
       {"SELECT current_setting('work_mem')", "current_setting()"},
       {"SELECT count(*) FROM pg_class", "catalog"},
       {"SELECT n FROM m", "materialised view"},

@@ -13,6 +13,9 @@ TEST_CASE("a setting whose name is computed never reaches another thread") {
   const std::vector<std::array<const char*, 2>> cases{
       {"", "SELECT set_config('app.' || 'tenant', 'mine', false)"},
       {"", "DO $$ BEGIN EXECUTE 'SE' || 'T app.ten' || 'ant = mine'; END $$"},
+      {"", "DO $$ BEGIN EXECUTE 'SET LOCAL work_mem = 100; SET app.' || 'tenant = mine'; END $$"},
+      {"ALTER TABLE t ALTER v SET DEFAULT set_config('app.tenant', 'mine', false)",
+       "UPDATE t SET v = DEFAULT"},
       {"CREATE FUNCTION put(k text) RETURNS text RETURN set_config('app.' || k, 'mine', false)",
        "SELECT put('tenant')"},
       {R"(CREATE FUNCTION put(k text) RETURNS text RETURN set_config('app.' || k, 'mine', false);

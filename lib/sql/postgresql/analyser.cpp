@@ -45,6 +45,15 @@ UNION ALL SELECT polqual::text FROM pg_catalog.pg_policy JOIN pg_catalog.pg_clas
 WHERE polrelid = ANY ($1::oid[]) AND polcmd IN ('r', '*') AND (row_security_active(polrelid) OR
   (relrowsecurity AND EXISTS (SELECT FROM pg_catalog.pg_class WHERE oid = ANY ($1::oid[]) AND relkind = 'v'))))";
 
+// As trees: the functions of users' operators, and the checks of domains and of their bases.
+constexpr std::string_view further_trees_sql = R"(
+WITH RECURSIVE domains(id) AS (
+  SELECT unnest($2::oid[])
+  UNION SELECT typbasetype FROM pg_catalog.pg_type JOIN domains ON oid = id WHERE typtype = 'd')
+SELECT concat(':funcid ', oprcode::oid) AS larder_tree FROM pg_catalog.pg_operator
+WHERE oid = ANY ($1::oid[]) AND oid >= 16384
+UNION ALL SELECT conbin::text FROM pg_catalog.pg_constraint JOIN domains ON contypid = id)";
+
 /// The statement with a typed NULL for each parameter, since a function can have only 100.
 std::string without_parameters(std::string_view text, const result& type_names) {
   std::string out;
@@ -81,7 +90,7 @@ class analysis {
       return std::move(found_);
     }
     if (read_trees(commands[type_names])) judge_trees(parameter_types);
-    if (found_.bypass.empty()) find_restrictions();
+    if (found_.bypass.empty()) find_restrictions(parameter_types);
 
     std::ranges::copy_if(trees_.functions, std::back_inserter(used_),
                          [](Oid id) { return id >= first_user_oid; });
@@ -157,6 +166,12 @@ class analysis {
       return false;
     }
     for (int row = 0; row < commands[trees].rows(); ++row) trees_.add(commands[trees].text(row));
+    const bool has_own_operators =
+        trees_.operators.lower_bound(first_user_oid) != trees_.operators.end();
+    if (!has_own_operators && trees_.domains.empty()) return true;
+    const result further =
+        ask_kept(line_, further_trees_sql, {array_of(trees_.operators), array_of(trees_.domains)});
+    for (int row = 0; row < further.rows(); ++row) trees_.add(further.text(row));
     return true;
   }
 
@@ -165,6 +180,10 @@ class analysis {
     found_.only_reads = verdict.only_read;
     refuse(verdict.bypass);
     refuse(trees_.unstable);
+    if (trees_.constant_types.contains(types::regclass) ||
+        trees_.parsed_types.contains(types::regclass)) {
+      refuse("it reads the server's catalog");
+    }
     const auto holds_time = [&](Oid type) { return names_->may_hold_time(type); };
     if (std::ranges::any_of(trees_.parsed_types, holds_time)) {
       refuse("it casts text to a time, and the text may be 'now'");
@@ -177,7 +196,7 @@ class analysis {
     }
   }
 
-  void find_restrictions() {
+  void find_restrictions(std::span<const Oid> parameter_types) {
     // A policy may read other rows, and writers name counters in the server's encoding.
     if (used_.size() != 1 || found_.reads.empty() || has_policy_ ||
         line_.reported("client_encoding") != line_.reported("server_encoding")) {
@@ -186,11 +205,30 @@ class analysis {
     auto select = as_plain_select(sql_, postgresql_rules);
     if (!select || select->table != names_->find(used_.front())->own.bare_name()) return;
     found_.restrictions = std::move(select->restrictions);
+    std::erase_if(found_.restrictions,
+                  [&](const restriction& each) { return !keeps_spelling(each, parameter_types); });
     // Without quotes these are values, even where a column has the name.
     std::erase_if(found_.restrictions, [](const restriction& each) {
       return each.column.starts_with("current_") ||
              base::is_one_of(each.column, {"user", "session_user", "system_user"});
     });
+  }
+
+  /// False if another use of a parameter gave it a type that pads or rounds, such as `char(5)`.
+  [[nodiscard]] bool keeps_spelling(const restriction& test,
+                                    std::span<const Oid> parameter_types) const {
+    const auto* argument = std::get_if<restriction::argument>(&test.operand);
+    const table_info& table = *found_.reads.front();
+    const auto column = table.find_column(test.column);
+    for (std::size_t i = 0; argument != nullptr && column && i < parameter_types.size(); ++i) {
+      const Oid type = parameter_types[i];
+      if (words_.slots[i].argument == argument->number && !types::is_integer(type) &&
+          type != types::text && type != types::varchar &&
+          names_->type_name(type) != table.columns[*column].declared_type) {
+        return false;
+      }
+    }
+    return true;
   }
 
   line& line_;

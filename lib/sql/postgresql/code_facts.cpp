@@ -1,8 +1,9 @@
 #include "sql/postgresql/code_facts.hpp"
 
 #include "sql/lexer.hpp"
-#include "sql/postgresql/setting_names.hpp"
 #include "sql/postgresql/wording.hpp"
+
+#include <algorithm>
 
 namespace larder::sql::postgresql {
 namespace {
@@ -43,6 +44,10 @@ bool runs_unknown_sql(lexer rest) {
   const std::string start = content_of(text);
   lexer words{start, postgresql_rules};
   const token first = words.next();
+  lexer rest_of_it = words;
+  for (token next = rest_of_it.next(); next.kind != token_kind::end; next = rest_of_it.next()) {
+    if (next.is(";") && lexer{rest_of_it}.next().kind != token_kind::end) return true;
+  }
   if (first.is("set")) return !words.next().is("local");
   return base::mentions(start, "set_config") ||
          !first.is_any({"select", "with", "insert", "update", "delete", "merge", "truncate",
@@ -57,15 +62,14 @@ class code_reader {
   code_reader(code_facts& found, place where) : found_{found}, where_{where} {}
 
   void read(std::string_view code) {
-    add_settings_named_in(code, found_.settings);
-    for (const char* word : {"set_config", "advisory_lock", "pg_temp", "temporary", "temp "}) {
+    for (const char* word : {"advisory_lock", "advisory_unlock", "pg_temp", "pg_settings"}) {
       found_.leaves_state = found_.leaves_state || base::mentions(code, word);
     }
     lexer tokens{code, postgresql_rules};
     token previous;
     for (token next = tokens.next(); next.kind != token_kind::end; next = tokens.next()) {
       if (next.is("set_config") || next.text == R"("set_config")") read_call(tokens);
-      if (next.is("set")) read_name(tokens);
+      if (next.is_any({"set", "reset"})) read_name(tokens);
       if (where_ == place::routine) read_routine_word(previous, next, tokens);
       previous = next;
     }
@@ -80,8 +84,14 @@ class code_reader {
     }
     const bool starts_statement = previous.kind == token_kind::end || previous.is(";") ||
                                   previous.is_any({"begin", "then", "else", "loop", "atomic"});
-    if (word.is("temp") || (starts_statement && word.is_any({"set", "reset", "discard", "prepare",
-                                                             "listen", "open"}))) {
+    const bool sets =
+        word.is("set") && !lexer{rest}.next().is_any({"local", "transaction", "constraints"});
+    const bool is_temporary =
+        is_constant(word) ? base::mentions(word.text, "create temp")
+                          : word.is_any({"temp", "temporary"}) &&
+                                previous.is_any({"create", "replace", "local", "global", "into"});
+    if (is_temporary ||
+        (starts_statement && (sets || word.is_any({"reset", "discard", "prepare", "listen"})))) {
       found_.leaves_state = true;
     }
     if (starts_statement && word.is_any({"commit", "rollback"})) found_.commits = true;
@@ -96,24 +106,27 @@ class code_reader {
     if (next.is("::") && rest.next().is("text")) next = rest.next();
     const bool is_given =
         name.kind == token_kind::placeholder && where_ == place::statement_with_arguments;
-    const bool is_written = name.kind == token_kind::string && is_setting(name.unquoted());
-    if (is_written) found_.settings.insert(base::lower(name.unquoted()));
-    if (!((is_given || is_written) && next.is(",")) && !sets_locally(arguments)) {
-      found_.hides_state = true;
-    }
+    const bool is_local = sets_locally(arguments);
+    found_.leaves_state = found_.leaves_state || !is_local;
+    if (name.kind == token_kind::string && next.is(",")) return add_name(name.unquoted(), is_local);
+    if (!is_local && !(is_given && next.is(","))) found_.hides_state = true;
   }
 
-  /// `rest` is what follows the word `SET`. A custom name may have letters of any script.
+  /// `rest` is what follows the word `SET`.
   void read_name(lexer rest) {
     token part = rest.next();
     const bool is_local = part.is("local");
     if (is_local || part.is("session")) part = rest.next();
     std::string name = part.unquoted();
     while (part.is_name() && rest.next().is(".")) (name += '.') += (part = rest.next()).unquoted();
-    if (is_setting(name)) {
+    add_name(name, is_local);
+  }
+
+  void add_name(std::string_view name, bool is_local) {
+    if (is_custom_setting(name)) {
       found_.settings.insert(base::lower(name));
-    } else if (!is_local && name.find('.') != std::string::npos) {
-      found_.hides_state = true;
+    } else if (!is_local && name.find('.') != std::string_view::npos) {
+      found_.hides_state = true;  // Such as one in another script.
     }
   }
 
@@ -122,6 +135,17 @@ class code_reader {
 };
 
 }  // namespace
+
+bool is_custom_setting(std::string_view name) {
+  constexpr std::size_t longest = 127;
+  const auto is_plain = [](char letter) {
+    const char folded = base::lower(letter);
+    return (folded >= 'a' && folded <= 'z') || base::is_digit(letter) || letter == '_' ||
+           letter == '.';
+  };
+  return name.size() <= longest && name.find('.') != std::string_view::npos &&
+         std::ranges::all_of(name, is_plain);
+}
 
 code_facts code_facts::of_routine(std::string_view body) {
   code_facts found;

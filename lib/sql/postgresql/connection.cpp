@@ -5,6 +5,7 @@
 #include "base/scope_exit.hpp"
 #include "sql/postgresql/analyser.hpp"
 #include "sql/postgresql/fence_locks.hpp"
+#include "sql/postgresql/self_committing.hpp"
 #include "sql/postgresql/types.hpp"
 #include "sql/postgresql/values.hpp"
 
@@ -100,8 +101,10 @@ result connection::run_with_retry(const call& request, outcome& out) {
           request.sql.action != verb::query && request.sql.action != verb::change &&
           (sqlstate == "25001" || sqlstate == "2D000")) {
         // A partition that is detached concurrently is gone from the first of two commits.
-        const bool commits = sqlstate == "2D000" || base::mentions(request.sql.text, "detach");
-        return commits ? run_committing(*code, request) : run_alone(*code, request);
+        if (sqlstate == "2D000" || base::mentions(request.sql.text, "detach")) {
+          return run_committing(*code, request);
+        }
+        return self_committing{line_, transaction_, *code, request.arguments}.run_alone(schema_);
       }
       if (!was_prepared || !may_be_outdated(sqlstate)) throw;
       statements_.erase(request.sql.text);
@@ -122,6 +125,7 @@ result connection::run_once(prepared& code, const call& request, outcome& out) {
     refuse_aborted();
   }
   state_.expect(words, request.arguments, *names_);
+  if (words.resets_all && user_.on_connect) state_.doubt();  // Its custom settings go unseen.
   if (words.changes_names) {
     statements_.clear();
     names_changed_in_transaction_ = true;
@@ -185,7 +189,7 @@ result connection::run_signed(prepared& code, const call& request) {
   if (on_its_own) commands.kept("BEGIN");
   transaction_.sign(commands);
   const std::size_t answer = code.send(commands, bound);
-  const bool may_reset = code.words.may_leave_state || names_->code.leave_state;
+  const bool may_reset = code.words.may_leave_state;
   const std::size_t signature = may_reset ? transaction::ask_for_signature(commands) : 0;
   const std::size_t sealed = on_its_own ? transaction_.seal(commands, code.last_written) : 0;
   commands.run();
@@ -197,42 +201,10 @@ result connection::run_signed(prepared& code, const call& request) {
   return std::move(commands[answer]);
 }
 
-/// For a statement that refuses a transaction and writes no row, but may change the schema.
-result connection::run_alone(prepared& code, const call& request) {
-  const auto before = schema_.fresh_catalog();
-  return run_unsigned(code, request, [&] { return !before || before != schema_.fresh_catalog(); });
-}
-
-/// Nothing can be bumped between a procedure's commits. So everything is bumped before it starts,
-/// and nothing is stored until it has ended.
 result connection::run_committing(prepared& code, const call& request) {
   state_.expect(code.words, request.arguments, *names_);
   if (code.words.changes_names) statements_.clear();
-  ask_kept(line_, take_lasting_fence);
-  const base::scope_exit release{[&] {
-    try {
-      ask_kept(line_, release_lasting_fence);
-    } catch (const std::exception&) {
-      line_.give_up();  // Closing it releases the fence.
-    }
-  }};
-  transaction_.announce_everything();
-  return run_unsigned(code, request, [] { return true; });
-}
-
-/// Other caches learn of its commits from the journal. If it `may_have_written`, ours is told
-/// before the call returns, whether or not it succeeded.
-result connection::run_unsigned(prepared& code, const call& request,
-                                detail::function_ref<bool()> may_have_written) {
-  const prepared::binding bound = code.bind(request.arguments);
-  pipeline commands{line_};
-  const std::size_t answer = code.send(commands, bound);
-  const result* failure = commands.try_run();
-  if (!line_.is_open() && failure != nullptr) raise_from_commit(line_, *failure);
-
-  if (may_have_written()) transaction_.announce_everything();
-  if (failure != nullptr) failure->raise();
-  return std::move(commands[answer]);
+  return self_committing{line_, transaction_, code, request.arguments}.run_fenced();
 }
 
 result connection::commit(const prepared& code) {

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <larder/detail/function_ref.hpp>
-
 #include "sql/connection.hpp"
 #include "sql/postgresql/line.hpp"
 #include "sql/postgresql/prepared.hpp"
@@ -41,10 +39,7 @@ class connection final : public sql::connection {
   result run_once(prepared& code, const call& request, outcome& out);
   result read(prepared& code, const call& request, outcome& out);
   result run_signed(prepared& code, const call& request);
-  result run_alone(prepared& code, const call& request);
   result run_committing(prepared& code, const call& request);
-  result run_unsigned(prepared& code, const call& request,
-                      detail::function_ref<bool()> may_have_written);
   result commit(const prepared& code);
   void tidy_up() noexcept;
 

@@ -43,7 +43,7 @@ facts(id, fact) AS (
   UNION ALL SELECT oid, xmin::text FROM pg_catalog.pg_cast WHERE oid >= 16384
   UNION ALL SELECT oid, xmin::text FROM pg_catalog.pg_collation WHERE oid >= 16384
   UNION ALL SELECT oid, xmin::text FROM pg_catalog.pg_ts_dict
-  UNION ALL SELECT mapcfg, xmin::text FROM pg_catalog.pg_ts_config_map WHERE mapcfg >= 16384
+  UNION ALL SELECT mapcfg, xmin::text FROM pg_catalog.pg_ts_config_map
   UNION ALL SELECT srrelid, 's' FROM pg_catalog.pg_subscription_rel
   UNION ALL SELECT roleid, concat('m', member, ' ', xmin) FROM pg_catalog.pg_auth_members
   UNION ALL SELECT oid, concat_ws(' ', rolname, rolsuper, rolinherit, rolbypassrls)

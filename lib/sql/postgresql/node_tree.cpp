@@ -10,7 +10,6 @@ namespace {
 
 // SQLVALUEFUNCTION lists CURRENT_DATE and the other clocks first, then CURRENT_ROLE and the like.
 constexpr Oid first_value_of_session = 9;
-constexpr std::size_t longest_text = 128;
 
 /// Takes a bracket or a word from `rest`. A backslash protects the character after it.
 std::string_view next_word(std::string_view& rest) {
@@ -25,26 +24,21 @@ std::string_view next_word(std::string_view& rest) {
   return word;
 }
 
-/// Reads `[ 32 0 0 0 97 98 ]`, in which the first four bytes are a length.
-std::string bytes_of_constant(std::string_view rest) {
-  std::string bytes;
-  if (next_word(rest) != "[") return bytes;
-  while (const auto byte = base::parse<int>(next_word(rest))) bytes += static_cast<char>(*byte);
-  return bytes.erase(0, 4);
-}
-
 }  // namespace
 
 void tree_contents::add(std::string_view tree) {
   std::vector<std::string_view> open{""};
   std::string_view previous;
+  bool in_operator_list = false;
   for (std::string_view word = next_word(tree); !word.empty(); word = next_word(tree)) {
     const std::string_view field = std::exchange(previous, word);
     if (field == "{") {
       open.push_back(word);
       if (word == "TABLESAMPLECLAUSE") unstable = "it takes a sample of a table";
+      if (word == "TABLEFUNC") unstable = "it parses a document's text, which may be 'now'";
       if (word == "ROWMARKCLAUSE") unstable = "it locks rows";
     }
+    if (word.starts_with(':')) in_operator_list = word == ":opnos";
     if (word == "}" && open.size() > 1) open.pop_back();
     if (field == ":varattno" && word.starts_with('-')) unstable = "it reads a system column";
 
@@ -54,8 +48,10 @@ void tree_contents::add(std::string_view tree) {
       functions.insert(*number);
     } else if (field == ":consttype") {
       constant_types.insert(*number);
-    } else if (field == ":constvalue" && *number <= longest_text) {
-      texts.insert(bytes_of_constant(tree));
+    } else if (field == ":sortop" || field == ":eqop" || in_operator_list) {
+      operators.insert(*number);
+    } else if (field == ":resulttype" && open.back() == "COERCETODOMAIN") {
+      domains.insert(*number);
     } else if (field == ":resulttype" && open.back() == "COERCEVIAIO") {
       parsed_types.insert(*number);
     } else if (field == ":op" && open.back() == "SQLVALUEFUNCTION" &&

@@ -3,7 +3,6 @@
 #include <libpq-fe.h>
 
 #include <set>
-#include <string>
 #include <string_view>
 
 namespace larder::sql::postgresql {
@@ -15,8 +14,11 @@ struct tree_contents {
 
   std::set<Oid> functions;  ///< Those behind operators, casts and aggregates too.
   std::set<Oid> constant_types;
-  std::set<Oid> parsed_types;   ///< Types that a value is cast to by way of text.
-  std::set<std::string> texts;  ///< Short constants, as their bytes.
+  std::set<Oid> parsed_types;  ///< Types that a value is cast to by way of text.
+
+  /// Those that it sorts, groups or compares rows by, and casts to. Their code is not in the tree.
+  std::set<Oid> operators;
+  std::set<Oid> domains;
 
   /// Why the result depends on more than the tables' data, if a node shows that. A literal.
   std::string_view unstable;

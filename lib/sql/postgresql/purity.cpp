@@ -8,10 +8,13 @@
 namespace larder::sql::postgresql {
 namespace {
 
-// A result `with time zone` but no date takes today's offset from UTC.
+// A result `with time zone` but no date takes today's offset from UTC, and JSON is made by a
+// user's cast where there is one.
 constexpr std::string_view functions_sql = R"(
 SELECT p.oid AS larder_function, proname, provolatile, lanname IN ('c', 'internal') AND prokind <> 'a',
-  prorettype = 'pg_catalog.timetz'::regtype
+  prorettype = 'pg_catalog.timetz'::regtype OR (proname ~ 'json' AND EXISTS (
+    SELECT FROM pg_catalog.pg_cast JOIN pg_catalog.pg_proc f ON f.oid = castfunc
+    WHERE casttarget = 'pg_catalog.json'::regtype AND f.oid >= 16384 AND f.probin IS NULL))
 FROM pg_catalog.pg_proc p JOIN pg_catalog.pg_language l ON l.oid = prolang
 WHERE p.oid = ANY ($1::oid[]) ORDER BY proname)";
 

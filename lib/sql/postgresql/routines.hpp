@@ -2,6 +2,7 @@
 
 #include "sql/postgresql/line.hpp"
 
+#include <cstdint>
 #include <set>
 #include <string>
 #include <string_view>
@@ -9,30 +10,31 @@
 
 namespace larder::sql::postgresql {
 
-/// What a database's functions, procedures, views and policies may do to the connection that runs
-/// them. The server does not say which of them ran, so this goes by their code.
-class routines {
- public:
+/// The routines that may have some effect, directly or through others.
+struct reach {
+  /// Whether `sql` may run one of them.
+  [[nodiscard]] bool covers(std::string_view sql) const;
+
+  std::vector<std::string> words;  ///< In lower case.
+  bool needs_no_word = false;      ///< One runs by way of a trigger, a view, a default or the like.
+};
+
+/// What a database's functions and procedures may do to the connection that runs them. The server
+/// does not say which of them ran, so this goes by their code and their names.
+struct routines {
   routines() = default;
   explicit routines(line& from);
 
-  /// Whether `sql` may leave something on its connection that no code names.
-  [[nodiscard]] bool may_hide_state(std::string_view sql) const;
-
-  /// Whether `sql` names a procedure that may commit.
-  [[nodiscard]] bool may_commit(std::string_view sql) const;
-
-  /// Some of them may leave a setting, a temporary table or a lock.
-  bool leave_state = false;
-  bool take_session_locks = false;
-
-  /// The settings that they name.
+  // As in `code_facts`.
+  reach leave_state;
+  reach hide_state;
+  reach commit;
   std::set<std::string> settings;
 
- private:
-  bool hide_state_unnamed_ = false;  // by way of a trigger, a view, a default or the like
-  std::vector<std::string> hiding_;
-  std::vector<std::string> committing_;
+  bool take_session_locks = false;
+
+  /// Changes with any of the above that concerns state.
+  std::uint64_t digest = 0;
 };
 
 }  // namespace larder::sql::postgresql

@@ -1,8 +1,8 @@
 #include "sql/postgresql/session_state.hpp"
 
 #include "base/hash.hpp"
+#include "sql/postgresql/code_facts.hpp"
 #include "sql/postgresql/pipeline.hpp"
-#include "sql/postgresql/setting_names.hpp"
 #include "sql/postgresql/values.hpp"
 
 #include <utility>
@@ -31,15 +31,6 @@ constexpr std::string_view session_locks_sql =
     "SELECT EXISTS (SELECT FROM pg_catalog.pg_locks WHERE pid = pg_backend_pid() AND "
     "locktype = 'advisory') AS larder_holds_locks";
 
-constexpr std::string_view settings_sql =
-    "SELECT name AS larder_setting, current_setting(name, true) FROM unnest($1::text[]) AS name";
-
-/// Asking for one of these is an error, but for a superuser.
-bool is_secret(std::string_view setting) {
-  return setting.ends_with("_directory") || setting.ends_with("_file") ||
-         setting.ends_with("_libraries") || setting.ends_with("_path");
-}
-
 }  // namespace
 
 std::uint64_t session_state::read_reported() const {
@@ -60,72 +51,46 @@ bool session_state::parsing_has_changed() {
 }
 
 void session_state::doubt() {
-  may_have_changed_ = may_hold_locks_ = may_be_incomplete_ = true;
-}
-
-void session_state::watch(const std::set<std::string>& settings) {
-  std::vector<std::string_view> unwatched;
-  for (const std::string& name : settings) {
-    if (watched_.contains(name) || is_secret(name) || name == "null") continue;
-    if (set_locally_.contains(name)) {
-      may_be_incomplete_ = true;  // Its own value cannot be read until the transaction ends.
-    } else {
-      unwatched.emplace_back(name);
-    }
-  }
-  if (unwatched.empty()) return;
-  const result found = ask_kept(line_, settings_sql, {array_of(unwatched)});
-  for (int row = 0; row < found.rows(); ++row) {
-    watched_.emplace(found.text(row), found.text(row, 1));
-  }
+  may_have_changed_ = may_hold_locks_ = hides_ = true;
 }
 
 void session_state::follow(const catalog& names) {
-  if (names.fingerprint == fingerprint_) return;
+  if (routines_digest_ == names.code.digest) return;
   // What ran lately may have been code that only this catalog shows.
-  if (std::exchange(has_run_code_, false) && names.code.leave_state) doubt();
-  fingerprint_ = names.fingerprint;
-  watches_catalog_ = false;
+  if (std::exchange(has_run_code_, false)) doubt();
+  routines_digest_ = names.code.digest;
 }
 
 void session_state::expect(const wording& words, std::string_view arguments, const catalog& names) {
   follow(names);
-  if (line_.is_idle()) set_locally_.clear();
   has_run_code_ = has_run_code_ || words.runs_code();
-  // Also before BEGIN, since a value that is read in a transaction may be a local one.
-  const bool watches_now = words.runs_code() || line_.is_idle();
-  if (names.code.leave_state && watches_now && !watches_catalog_ && !line_.is_aborted()) {
-    watch(names.code.settings);
-    watches_catalog_ = true;
+  if (words.may_leave_state) {
+    may_have_changed_ = true;
+    may_hold_locks_ = may_hold_locks_ || words.may_lock || names.code.take_session_locks;
+    hides_ = hides_ || words.hides_state;
   }
-  if (!words.may_leave_state) set_locally_.insert(words.settings.begin(), words.settings.end());
-  if (!words.may_leave_state && !(words.runs_code() && names.code.leave_state)) return;
-
-  may_have_changed_ = true;
-  may_hold_locks_ = may_hold_locks_ || words.may_lock || names.code.take_session_locks;
-  may_be_incomplete_ = may_be_incomplete_ || words.hides_state;
   if (line_.is_aborted()) return;
-  watch(words.settings);
-  if (words.setting_arguments.empty()) return;
-  const auto given = values_of(arguments);
+  if (line_.is_idle()) settings_.end_transaction();
+  // Also before BEGIN, since a value that is read in a transaction may be a local one.
+  if (line_.is_idle() || words.may_leave_state) settings_.watch(names.code.settings);
+
+  setting_watch::names named = words.settings;
   for (const std::size_t argument : words.setting_arguments) {
-    const std::string_view name = given.at(argument).bytes();
-    if (is_setting(name)) {
-      watch({base::lower(name)});
-    } else {
-      may_be_incomplete_ = true;
+    const std::string_view name = values_of(arguments).at(argument).bytes();
+    if (is_custom_setting(name)) {
+      named.insert(base::lower(name));
+    } else if (words.may_leave_state && name.find('.') != std::string_view::npos) {
+      hides_ = true;
     }
   }
+  words.may_leave_state ? settings_.watch(named) : settings_.note_local(named);
 }
 
 connection_state session_state::current() {
   if (!may_have_changed_ || !line_.is_idle()) return last_;
-  std::vector<std::string_view> names;
-  names.reserve(watched_.size());
-  for (const auto& [name, first_value] : watched_) names.emplace_back(name);
   pipeline commands{line_};
   const std::size_t fixed = commands.kept(state_sql);
-  const std::size_t custom = commands.kept(settings_sql, {array_of(names)});
+  const std::size_t settings = settings_.ask(commands);
   const std::size_t locks = may_hold_locks_ ? commands.kept(session_locks_sql) : 0;
   commands.run();
 
@@ -133,13 +98,7 @@ connection_state session_state::current() {
   for (int column = 0; column < commands[fixed].columns(); ++column) {
     facts.put_text(commands[fixed].text(0, column));
   }
-  int row = 0;
-  for (const auto& [name, first_value] : watched_) {
-    const std::string_view now = commands[custom].text(row++, 1);
-    if (now == first_value) continue;
-    facts.put_text(name);
-    facts.put_text(now);
-  }
+  settings_.put_changes(commands[settings], facts);
   may_hold_locks_ = may_hold_locks_ && commands[locks].truth();
   facts.put(value::of_boolean(may_hold_locks_));
 

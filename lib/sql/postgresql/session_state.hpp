@@ -3,12 +3,10 @@
 #include "sql/connection.hpp"
 #include "sql/postgresql/catalog.hpp"
 #include "sql/postgresql/line.hpp"
+#include "sql/postgresql/setting_watch.hpp"
 #include "sql/postgresql/wording.hpp"
 
-#include <map>
 #include <optional>
-#include <set>
-#include <string>
 
 namespace larder::sql::postgresql {
 
@@ -16,7 +14,7 @@ namespace larder::sql::postgresql {
 /// prepared statements, cursors, channels and advisory locks.
 class session_state {
  public:
-  explicit session_state(line& on) : line_{on}, reported_{read_reported()} {}
+  explicit session_state(line& on) : line_{on}, settings_{on}, reported_{read_reported()} {}
 
   /// Before each statement that is not proven to only read.
   void expect(const wording& words, std::string_view arguments, const catalog& names);
@@ -34,8 +32,8 @@ class session_state {
   /// Costs a round trip only after a statement that may have changed it.
   connection_state current();
 
-  /// Whether something has run that may have set a setting whose name is not known.
-  [[nodiscard]] bool may_be_incomplete() const { return may_be_incomplete_; }
+  /// Whether it may hold something that `current` cannot see.
+  [[nodiscard]] bool may_be_incomplete() const { return hides_ || settings_.has_lost_track(); }
 
   /// Whether the server changed it, by reloading its configuration, while it had nothing of a
   /// user's. Such a connection is better replaced, which lets the whole pool follow.
@@ -43,25 +41,19 @@ class session_state {
 
  private:
   [[nodiscard]] std::uint64_t read_reported() const;
-  void watch(const std::set<std::string>& settings);
 
   line& line_;
+  setting_watch settings_;
   std::uint64_t reported_;
   connection_state last_;
   std::optional<std::uint64_t> first_digest_;
   bool may_have_changed_ = true;
   bool has_drifted_ = false;
   bool may_hold_locks_ = false;
-  bool may_be_incomplete_ = false;
+  bool hides_ = false;
 
-  /// The server cannot list custom settings, so each is watched from when it is first named. Only
-  /// a change from the value that it had then counts.
-  std::map<std::string, std::string> watched_;
-  std::set<std::string> set_locally_;  // by SET LOCAL, in this transaction
-
-  // Of the latest catalog.
-  std::string fingerprint_;
-  bool watches_catalog_ = false;
+  // Of the latest catalog's routines.
+  std::optional<std::uint64_t> routines_digest_;
   bool has_run_code_ = false;
 };
 

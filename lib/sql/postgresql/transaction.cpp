@@ -43,7 +43,7 @@ const std::string& seal_sql() {
     // Not new functions, since each analysis makes one.
     add("inserted", {"class", "policy", "enum", "inherits", "auth_members"});
     add("updated", {"class", "attribute", "rewrite", "proc", "policy", "trigger", "namespace",
-                    "enum", "authid"});
+                    "enum", "authid", "ts_config_map"});
     add("deleted", {"class", "proc", "policy", "trigger", "inherits", "auth_members"});
     return fmt::format(
         "SELECT {} > 0 AS larder_wrote_catalog, set_config('larder.writer', '', true), ({})",

@@ -23,6 +23,7 @@ inline constexpr Oid float8 = 701;
 inline constexpr Oid bpchar = 1042;
 inline constexpr Oid varchar = 1043;
 inline constexpr Oid timestamptz = 1184;
+inline constexpr Oid regclass = 2205;
 inline constexpr Oid uuid = 2950;
 
 constexpr bool is_integer(Oid type) {

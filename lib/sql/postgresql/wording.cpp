@@ -5,7 +5,6 @@
 #include "sql/lexer.hpp"
 #include "sql/postgresql/code_facts.hpp"
 #include "sql/postgresql/routines.hpp"
-#include "sql/postgresql/setting_names.hpp"
 
 #include <fmt/core.h>
 
@@ -16,6 +15,18 @@ namespace larder::sql::postgresql {
 namespace {
 
 constexpr std::size_t most_parameters = 65535;
+
+/// Takes the next run of letters and digits from `rest`.
+std::string_view next_run(std::string_view& rest) {
+  const auto is_in_run = [](char letter) {
+    const char folded = base::lower(letter);
+    return (folded >= 'a' && folded <= 'z') || base::is_digit(letter) || letter == '_';
+  };
+  const auto* const start = std::ranges::find_if(rest, is_in_run);
+  const auto* const end = std::find_if_not(start, rest.end(), is_in_run);
+  rest = {end, rest.end()};
+  return {start, end};
+}
 
 bool has_moving_time(const token& constant) {
   // An escape could spell one.
@@ -114,15 +125,21 @@ wording::wording(const statement& sql, const routines& code) {
        !first.is_any({"truncate", "call", "execute", "fetch", "move", "notify", "copy"})) ||
       (is_plain && selects_into);
   may_lock = base::mentions(sql.text, "advisory_lock");
-  may_leave_state = sets || may_lock || may_define || base::mentions(sql.text, "advisory_unlock") ||
-                    (sql.action == verb::other && !is_local && !first.is_any({"show", "lock"}));
   changes_names = may_define || ((sets || !is_plain) && base::mentions(sql.text, "search_path"));
   drops_statements = first.is_any({"deallocate", "discard"}) && previous.is("all");
-  code_facts facts = may_leave_state || is_local ? code_facts::of_statement(sql) : code_facts{};
-  settings = std::move(facts.settings);
+  resets_all = first.is_any({"reset", "discard"}) && previous.is("all");
+
+  code_facts facts = code_facts::of_statement(sql);
+  const bool may_call = runs_code() || first.is("prepare");
+  // `UPDATE t SET address.city = ...` sets nothing.
+  if (sets || !is_plain) settings = std::move(facts.settings);
   hides_state =
-      facts.hides_state || ((runs_code() || first.is("prepare")) && code.may_hide_state(sql.text));
-  may_commit = facts.commits || (first.is_any({"call", "do"}) && code.may_commit(sql.text));
+      (facts.hides_state && (sets || !is_plain)) || (may_call && code.hide_state.covers(sql.text));
+  may_leave_state = hides_state || may_define || facts.leaves_state ||
+                    (sql.action == verb::other && !is_local &&
+                     !first.is_any({"show", "lock", "call", "notify", "fetch", "move"})) ||
+                    (may_call && code.leave_state.covers(sql.text));
+  may_commit = facts.commits || (first.is_any({"call", "do"}) && code.commit.covers(sql.text));
 }
 
 }  // namespace larder::sql::postgresql

@@ -29,7 +29,7 @@ enum class handling : std::uint8_t {
   control,  ///< The rest of BEGIN, ROLLBACK and savepoints.
 };
 
-class routines;
+struct routines;
 
 struct wording {
   struct slot {
@@ -57,11 +57,12 @@ struct wording {
   bool may_commit = false;        ///< It runs a procedure or a block that does.
   bool changes_names = false;     ///< It may change what the names in other statements mean.
   bool drops_statements = false;  ///< DEALLOCATE ALL, DISCARD ALL
+  bool resets_all = false;        ///< RESET ALL, DISCARD ALL
 
   /// A constant has one of `moving_times` in it, which preparing would fix for good.
   bool names_moving_time = false;
 
-  std::set<std::string> settings;              ///< Those that it names.
+  std::set<std::string> settings;              ///< The custom ones that it sets.
   std::vector<std::size_t> setting_arguments;  ///< Those that name one, in `set_config(?, ...)`.
 };
 
