@@ -3,7 +3,8 @@
  * The "home" process has an in-process tier, a reading thread and a writing thread. The "away"
  * process has a reader and a writer, and keeps nothing. Another program may commit. A writer may
  * stop after any step, which stands both for its death and for an unreachable server. memcached
- * may lose its counter or its ledger, and may drop an increment without a word.
+ * may lose its counter or its ledger, may drop an increment without a word, and may store a ledger
+ * at any time after its writer gave up.
  *
  * The claim: no read returns a version older than the one that was committed when it began.
  * Each BREAK_ name takes out one safeguard, and the claim must then fail. Each REACH_ name denies
@@ -20,6 +21,7 @@ bool write_locked;
 /* memcached. Zero is a missing key. Counts stand in for random numbers. */
 typedef ledger_item { byte epoch; byte at; byte bumps };
 ledger_item ledger;
+ledger_item late_ledger;    /* a set that timed out, and is still on its way */
 byte generation;
 byte entry_epoch, entry_generation, entry_row;
 byte epochs, seeds, losses;
@@ -207,13 +209,16 @@ end: /* others may use up the commits */
   atomic { if :: goto stopped :: copy(found, ledger) fi };
   if
 #ifdef BREAK_advance_over_a_gap
-  :: d_step { found.at != 0 && found.at <= before ->
+  :: atomic { found.at != 0 && found.at <= before ->
 #else
-  :: d_step { found.at == before ->
+  :: atomic { found.at == before ->
 #endif
        /* A plain set, which replaces any epoch that a reader has started meanwhile. */
        found.at = before + 1; found.bumps = found.bumps + changes_row;
-       copy(ledger, found) }
+       if
+       :: copy(ledger, found)
+       :: losses < LOSSES -> losses++; copy(late_ledger, found); clear(found)
+       fi }
   :: atomic { found.at < before -> start_epoch(found, before + 1) }
   :: found.at > before
   fi;
@@ -247,6 +252,7 @@ end:
   :: d_step { !write_locked && mark <= COMMITS -> row++; mark++ } /* another program */
   :: d_step { losses < LOSSES && generation != 0 -> losses++; generation = 0 }
   :: d_step { losses < LOSSES && ledger.epoch != 0 -> losses++; clear(ledger) }
+  :: d_step { late_ledger.epoch != 0 -> copy(ledger, late_ledger); clear(late_ledger) }
   od
 }
 
