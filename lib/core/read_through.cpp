@@ -18,9 +18,6 @@ using cache::finding;
 // A waiter whose entry keeps being out of date on arrival does better to run the query itself.
 constexpr int most_fills_awaited = 2;
 
-// About what a lease and one wait for it take.
-constexpr auto quick_fill = 100us;
-
 clock::time_point end_after(lifetime ttl) {
   return ttl < std::chrono::years{100} ? clock::now() + ttl : cache::never;
 }
@@ -147,14 +144,17 @@ void read_through::name_in_memcached(wanted& entry) const {
 }
 
 void read_through::look_in_memcached() {
-  if (terms_.limits.max_staleness > 0ms) began_ = clock::now();
+  began_ = clock::now();
   for (wanted* entry : open_) name_in_memcached(*entry);
   const std::vector<cache::probe*> probes = open_probes();
   const cache::knowledge known{view_.sums.get(), view_.log_has_all_tables ? view_.now : 0};
   cache_.shared->look_up(*view_.keys, probes, known);
 
-  // Only a read of one entry asks for a lease. It holds no connection while it waits.
   wanted& first = *open_.front();
+  if (open_.size() == 1 && first.outcome == finding::must_fill) {
+    cache_.history.note_vain_look(clock::now() - began_);
+  }
+  // Only a read of one entry asks for a lease. It holds no connection while it waits.
   if (first.outcome == finding::being_filled) {
     const auto deadline = clock::now() + database_.settings.fill_timeout;
     std::chrono::microseconds pause = 50us;
@@ -221,7 +221,7 @@ void read_through::fill_and_store(filler fill) {
   }
   const auto began = view_.keys ? clock::now() : clock::time_point{};
   fill(open_);
-  filled_quickly_ = view_.keys && clock::now() - began < quick_fill;
+  filled_quickly_ = view_.keys && cache_.history.is_quick(clock::now() - began);
 
   std::vector<cache::probe*> to_share;
   for (wanted* entry : open_) {

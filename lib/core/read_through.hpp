@@ -22,8 +22,7 @@ struct wanted : cache::probe {
   cache::local_key key;
   std::string_view arguments;  ///< With `read_terms::what`, all that names it in memcached.
   bool shadow = false;
-  bool is_quick_refill =
-      false;  ///< The process had it, and filled it faster than a lease is taken.
+  bool is_quick_refill = false;  ///< The process had it, and its last fill was quick.
 
   // A fill sets `rows`, and may set these and add to `dependencies`.
   std::string_view unstorable;  ///< A literal.

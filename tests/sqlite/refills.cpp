@@ -1,6 +1,7 @@
 // Quick refills leave memcached out while it is of no use to them.
 
 #include "support/blog.hpp"
+#include "support/proxy.hpp"
 
 #include <catch2/catch.hpp>
 
@@ -8,11 +9,17 @@ namespace refills {
 
 using namespace support;
 
-/// One process has written and reread post 1 so often that its refills no longer ask memcached.
+/// One process has written and reread post 1 so often that its refills no longer ask memcached. It
+/// reaches that by a slow way, so that its queries count as quick in any build.
 struct lone_reader : blog {
   lone_reader() : blog{{engine::sqlite_wal, store::memcached}} {
+    slow_way.delay_replies(std::chrono::microseconds{500});
+    larder::options settings = options();
+    settings.memcached = {slow_way.address()};
+    db = larder::database{data().url(), settings};
+    posts = larder::repository<post>{db};
     // A busy machine makes some fills slow, and those do not count.
-    for (int round = 0; round < 20'000 && !has_stopped; ++round) {
+    for (int round = 0; round < 2000 && !has_stopped; ++round) {
       has_stopped = write_and_count_trips() == 0;
     }
   }
@@ -29,6 +36,7 @@ struct lone_reader : blog {
     return db.stats().round_trips - before;
   }
 
+  proxy slow_way{servers().front()->address()};
   int likes = 0;
   bool has_stopped = false;
 };

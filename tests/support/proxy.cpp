@@ -61,6 +61,11 @@ proxy::mode proxy::current() const {
   return mode_;
 }
 
+void proxy::delay_replies(std::chrono::microseconds delay) {
+  const std::lock_guard held{lock_};
+  delay_ = delay;
+}
+
 void proxy::point_at(std::string server) {
   const std::lock_guard held{lock_};
   server_ = std::move(server);
@@ -113,6 +118,7 @@ bool proxy::relay(connection& each) {
   each.replies += take_from(each.server, each.server_left);
 
   if (mode_ != mode::hold_requests) pass_to(each.server, each.requests);
+  if (!each.replies.empty()) std::this_thread::sleep_for(delay_);
   if (mode_ != mode::hold_replies) pass_to(each.client, each.replies);
   return !(each.client_left && each.requests.empty()) &&
          !(each.server_left && each.replies.empty());

@@ -2,6 +2,7 @@
 
 #include "support/socket.hpp"
 
+#include <chrono>
 #include <cstdint>
 #include <list>
 #include <mutex>
@@ -34,6 +35,9 @@ class proxy {
   void set_on(std::string text, mode next);
   [[nodiscard]] mode current() const;
 
+  /// Makes every reply at least this late, as from a distant server.
+  void delay_replies(std::chrono::microseconds delay);
+
   /// Ends all connections, and sends later ones to another server.
   void point_at(std::string server);
 
@@ -59,6 +63,7 @@ class proxy {
   std::string server_;
   mode mode_ = mode::pass;
   std::string canned_reply_;
+  std::chrono::microseconds delay_{0};
   std::string trigger_;
   mode triggered_mode_ = mode::pass;
   std::list<connection> connections_;
