@@ -53,7 +53,9 @@ TEST_CASE("code that names its settings, or sets them for a transaction, costs n
 }
 
 TEST_CASE("each commit inside a procedure is seen by the next read") {
-  stage s{R"(CREATE PROCEDURE in_steps() LANGUAGE plpgsql AS $$ BEGIN
+  const std::string first_step = GENERATE("NULL", "PERFORM pg_advisory_unlock_all()");
+  INFO(first_step);
+  stage s{"CREATE PROCEDURE in_steps() LANGUAGE plpgsql AS $$ BEGIN " + first_step + R"(;
                UPDATE t SET v = 'y'; COMMIT; PERFORM pg_advisory_xact_lock(5);
                UPDATE t SET v = 'z'; COMMIT; PERFORM pg_advisory_xact_lock(6); END $$)"};
   const bool shared = GENERATE(true, false);

@@ -204,7 +204,7 @@ result connection::run_signed(prepared& code, const call& request) {
 result connection::run_committing(prepared& code, const call& request) {
   state_.expect(code.words, request.arguments, *names_);
   if (code.words.changes_names) statements_.clear();
-  return self_committing{line_, transaction_, code, request.arguments}.run_fenced();
+  return self_committing{line_, transaction_, code, request.arguments}.run_fenced(source_);
 }
 
 result connection::commit(const prepared& code) {

@@ -1,24 +1,41 @@
 #include "sql/postgresql/self_committing.hpp"
 
-#include "base/scope_exit.hpp"
 #include "sql/postgresql/fence_locks.hpp"
 
 namespace larder::sql::postgresql {
+namespace {
+
+class lasting_fence {
+ public:
+  explicit lasting_fence(line& holder) : holder_{holder} { ask_kept(holder_, take_lasting_fence); }
+  lasting_fence(const lasting_fence&) = delete;
+  lasting_fence& operator=(const lasting_fence&) = delete;
+
+  ~lasting_fence() {
+    try {
+      ask_kept(holder_, release_lasting_fence);
+    } catch (const std::exception&) {
+      holder_.give_up();  // Closing it releases the fence.
+    }
+  }
+
+ private:
+  line& holder_;
+};
+
+}  // namespace
 
 result self_committing::run_alone(sampler& schema) const {
   const auto before = schema.fresh_catalog();
   return run([&] { return !before || before != schema.fresh_catalog(); });
 }
 
-result self_committing::run_fenced() const {
-  ask_kept(on, take_lasting_fence);
-  const base::scope_exit release{[&] {
-    try {
-      ask_kept(on, release_lasting_fence);
-    } catch (const std::exception&) {
-      on.give_up();  // Closing it releases the fence.
-    }
-  }};
+result self_committing::run_fenced(exchange& source) const {
+  // The statement's own line keeps the fence if this process dies and the server runs on. Another
+  // keeps it if the statement calls pg_advisory_unlock_all.
+  line beside{source};
+  const lasting_fence own{on};
+  const lasting_fence spare{beside};
   announcer.announce_everything();
   return run([] { return true; });
 }

@@ -19,7 +19,7 @@ struct self_committing {
 
   /// For one whose commits change answers while it runs. Nothing can be bumped between them, so
   /// everything is bumped before it starts, and nothing is stored until it has ended.
-  [[nodiscard]] result run_fenced() const;
+  [[nodiscard]] result run_fenced(exchange& source) const;
 
   line& on;
   transaction& announcer;
