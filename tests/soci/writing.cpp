@@ -4,6 +4,12 @@
 
 #include <catch2/catch.hpp>
 
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/lsan_interface.h>
+
+#include <optional>
+#endif
+
 namespace writing {
 
 struct product {
@@ -282,6 +288,15 @@ TEST_CASE("what only one engine has") {
   });
 }
 
+/// SOCI's PostgreSQL backend leaks a failed run's parameters if the statement runs again.
+void run_to_fail([[maybe_unused]] const soci::session& sql, soci::statement& prepared) {
+#ifdef __SANITIZE_ADDRESS__
+  std::optional<__lsan::ScopedDisabler> not_ours;
+  if (sql.get_backend_name() == "postgresql") not_ours.emplace();
+#endif
+  prepared.execute(true);
+}
+
 TEST_CASE("errors have the native type, code and category") {
   same_on_both(GENERATE(from_range(setups())), [](soci::session& sql, transcript& saw) {
     for (const char* query : {"SELECT 1 +", "SELECT * FROM missing", "SELECT missing FROM item",
@@ -303,7 +318,7 @@ TEST_CASE("errors have the native type, code and category") {
     soci::statement rename =
         (sql.prepare << "UPDATE item SET name = 'apple' WHERE id = :id", use(id));
     id = 2;
-    saw.error_of([&] { rename.execute(true); });
+    saw.error_of([&] { run_to_fail(sql, rename); });
     id = 1;
     rename.execute(true);
     saw(rename.get_affected_rows());
