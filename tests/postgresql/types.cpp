@@ -95,6 +95,26 @@ TEST_CASE("a select may have as many parameters as the server takes") {
   CHECK(cached(s.db, sql + ")", ids) == "b");
 }
 
+TEST_CASE("a statement takes up to 65,535 parameters") {
+  stage s;
+  // From 7,499 on, their description is longer than libpq may take.
+  const int count = GENERATE(7498, 7499, 65'535);
+  std::string among = "id IN (?";
+  larder::parameters ids;
+  ids.add(2);
+  for (int more = 1; more < count; ++more) {
+    among += ", ?";
+    ids.add(-more);
+  }
+  const std::string select = "SELECT v FROM t WHERE " + among;
+  CHECK(cached(s.db, select + ")", ids) == "b");
+  s.db.transact(
+      [&] { CHECK(s.db.execute("UPDATE t SET v = 'c' WHERE " + among + ")", ids) == 1); });
+  CHECK(cached(s.db, select + ")", ids) == "c");
+  CHECK_THROWS_WITH(s.db.run(select + ") AND missing", ids), Contains("missing"));
+  if (count == 65'535) CHECK_THROWS_WITH(s.db.run(select + ", ?)", ids.add(0)), Contains("65535"));
+}
+
 TEST_CASE("errors are SOCI's, and what cannot be run is refused") {
   stage s;
   try {

@@ -93,7 +93,9 @@ TEST_CASE("a select by ids reloads the ids and the one row that changed") {
 }
 
 TEST_CASE("find_many takes 100,000 ids") {
-  blog b{{engine::sqlite_wal, store::in_process}};
+  const auto is_in_process = [](setup each) { return each.cache == store::in_process; };
+  blog b{GENERATE_COPY(filter(is_in_process, from_range(every_setup())))};
+  INFO(b.is);
   add_users(b, 90'000);
   ids wanted(100'000);
   std::iota(wanted.rbegin(), wanted.rend(), 1);

@@ -10,6 +10,13 @@ namespace {
 
 constexpr std::size_t most_forms = 16;
 
+/// Many releases of libpq take a description of more parameters for a broken connection. The
+/// server's view has the same types, but is slower to ask.
+constexpr std::size_t most_described = 7498;
+constexpr const char* listed_types_sql =
+    "SELECT unnest(parameter_types)::oid AS larder_type FROM pg_catalog.pg_prepared_statements "
+    "WHERE name = $1";
+
 /// The parameter that a failure says has no type, counted from zero.
 std::optional<std::size_t> untyped_parameter(const result& failure) {
   if (failure.sqlstate() != "42P18") return {};
@@ -46,7 +53,9 @@ result prepared::try_prepare(const std::string& name, std::span<const Oid> given
   pipeline commands{line_};
   if (guarded) commands.once("SAVEPOINT larder_prepare");
   const std::size_t parsed = commands.prepare(name, words.text, given);
-  const std::size_t described = commands.describe(name);
+  const std::size_t described = given.size() <= most_described
+                                    ? commands.describe(name)
+                                    : commands.once(listed_types_sql, {name});
   if (guarded) commands.once("RELEASE larder_prepare");
   const result* failure = commands.try_run();
   if (failure == nullptr) return std::move(commands[described]);
@@ -75,7 +84,9 @@ prepared::form* prepared::form_for(const std::vector<Oid>& given, bool must) {
   std::optional<form>& place = forms_[given];
   if (answer.failed()) return nullptr;
   for (std::size_t i = 0; i < made.types.size(); ++i) {
-    made.types[i] = PQparamtype(answer.native(), static_cast<int>(i));
+    const auto index = static_cast<int>(i);
+    made.types[i] = made.types.size() <= most_described ? PQparamtype(answer.native(), index)
+                                                        : answer.number(index);
   }
   return &place.emplace(std::move(made));
 }
