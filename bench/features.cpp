@@ -107,8 +107,9 @@ void add_tool(const ground& on, std::int64_t size, const std::string& rows, std:
 /// 32 threads, on two databases that share memcached, ask for one cold result.
 void stampede(benchmark::State& state, std::int64_t rows) {
   const larder::options same{.prefix = "stampede"};
-  std::array sides{cached{written_data(), store::in_front_of_memcached, same},
-                   cached{written_data(), store::in_front_of_memcached, same}};
+  const dataset data;  // Its own, since it is invalidated and its bodies must stay distinct.
+  std::array sides{cached{data, store::in_front_of_memcached, same},
+                   cached{data, store::in_front_of_memcached, same}};
   for ([[maybe_unused]] auto turn : state) {
     sides[0].db.invalidate_table("posts");
     std::vector<std::jthread> readers;

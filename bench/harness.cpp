@@ -17,11 +17,20 @@ std::vector<line>& all_lines() {
   return all;
 }
 
+std::string& running_case() {
+  static std::string name;
+  return name;
+}
+
 }  // namespace
 
 benchmark::internal::Benchmark* add(const std::string& name,
                                     std::function<void(benchmark::State&)> body) {
-  return benchmark::RegisterBenchmark(name.c_str(), std::move(body));
+  return benchmark::RegisterBenchmark(name.c_str(),
+                                      [name, body = std::move(body)](benchmark::State& state) {
+                                        running_case() = name;
+                                        body(state);
+                                      });
 }
 
 void times_faster(std::string label, std::string measured, std::string baseline,
@@ -47,7 +56,7 @@ const std::vector<line>& lines() {
 }
 
 void wrong(const char* what) {
-  fmt::print(stderr, "benchmark failed: {}\n", what);
+  fmt::print(stderr, "benchmark {} failed: {}\n", running_case(), what);
   std::exit(EXIT_FAILURE);
 }
 
