@@ -172,6 +172,9 @@ void add_speed(const std::string& name, player::way way, store cache) {
               (*shared)->through.play(step);
           }
           constexpr std::size_t batch = 40'000;
+          // Other cases have had the processor's caches since the last repetition.
+          for (const operation& step : (*shared)->steps.take(2 * batch))
+            (*shared)->through.play(step);
           const auto steps = (*shared)->steps.take(batch);
           while (state.KeepRunningBatch(batch)) {
             clock::duration writing{};
