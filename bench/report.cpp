@@ -107,7 +107,7 @@ void report::write_chart(std::ostream& out) const {
     y += step;
   }
   out << fmt::format(
-      R"(<svg xmlns="http://www.w3.org/2000/svg" width="1080" height="{}" font-family="sans-serif" )"
+      R"(<svg xmlns="http://www.w3.org/2000/svg" width="1180" height="{}" font-family="sans-serif" )"
       R"(font-size="12"><rect width="100%" height="100%" fill="#fff"/><text x="{}" y="22" )"
       R"(font-weight="bold">Times as fast as the baseline (log scale; a tick is the target)</text>)"
       "\n{}</svg>\n",
