@@ -14,6 +14,10 @@ SELECT t.oid AS larder_type, t.typname,
   coalesce(e.typcategory, t.typcategory) NOT IN ('B', 'N', 'S', 'U', 'V', 'I', 'G', 'E', 'T', 'Z', 'X')
 FROM pg_type t LEFT JOIN pg_type e ON e.oid = t.typelem AND t.typcategory = 'A')";
 
+constexpr const char* deferred_triggers_sql =
+    "SELECT EXISTS (SELECT FROM pg_catalog.pg_trigger WHERE tgdeferrable AND NOT tgisinternal) "
+    "AS larder_defers";
+
 }  // namespace
 
 catalog::catalog(line& from, const options& user) {
@@ -23,11 +27,13 @@ catalog::catalog(line& from, const options& user) {
   const std::size_t print = commands.kept(fingerprint_sql);
   const std::size_t homes = commands.kept(home_sql);
   const std::size_t type_list = commands.once(types_sql);
+  const std::size_t defers = commands.once(deferred_triggers_sql);
   commands.run();
   relations = read_relations(from, user);
   code = routines{from};
 
   fingerprint = commands[print].text();
+  has_deferred_triggers = commands[defers].truth();
   if (commands[homes].rows() > 0) home = commands[homes].text();
   const result& all_types = commands[type_list];
   for (int row = 0; row < all_types.rows(); ++row) {

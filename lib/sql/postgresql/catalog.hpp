@@ -29,6 +29,7 @@ class catalog {
   std::string fingerprint;
   relation_map relations;
   routines code;
+  bool has_deferred_triggers = false;  ///< Of users' own, and not those behind a constraint.
 
   /// The quoted name of the schema that holds the journal. Empty if larder is not installed.
   std::string home;

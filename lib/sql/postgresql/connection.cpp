@@ -191,12 +191,11 @@ result connection::run_signed(prepared& code, const call& request) {
   const std::size_t answer = code.send(commands, bound);
   const bool may_reset = code.words.may_leave_state;
   const std::size_t signature = may_reset ? transaction::ask_for_signature(commands) : 0;
-  const std::size_t sealed = on_its_own ? transaction_.seal(commands, code.last_written) : 0;
-  commands.run();
+  on_its_own ? transaction_.run_and_seal(commands, code.last_written) : commands.run();
   if (may_reset) transaction_.check_signature(commands[signature]);
   if (on_its_own) {
     code.last_written = transaction_.tables();
-    transaction_.finish(commands[sealed], "COMMIT");
+    transaction_.finish("COMMIT");
   }
   return std::move(commands[answer]);
 }
@@ -216,9 +215,8 @@ result connection::commit(const prepared& code) {
   transaction_.begin_statement(false);
   pipeline commands{line_};
   transaction_.sign(commands);  // For deferred triggers.
-  const std::size_t sealed = transaction_.seal(commands, transaction_.tables());
-  commands.run();
-  transaction_.finish(commands[sealed], code.words.text);
+  transaction_.run_and_seal(commands, transaction_.tables());
+  transaction_.finish(code.words.text);
   committed = true;
   return result{PQmakeEmptyPGresult(line_.native(), PGRES_COMMAND_OK)};
 }

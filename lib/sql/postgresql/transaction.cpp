@@ -9,6 +9,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 namespace larder::sql::postgresql {
@@ -50,6 +51,20 @@ const std::string& seal_sql() {
         counts, take_fences);
   }();
   return sql;
+}
+
+/// Whether a deferred trigger may have failed only because it was fired early. Its own writes are
+/// then checked one statement at a time, where the commit would check them at its end.
+bool may_be_checked_too_soon(const result& failure) {
+  const std::string_view callers = field_of(failure.native(), PG_DIAG_CONTEXT);
+  if (callers.find('\n') == std::string_view::npos) return false;  // Not inside a trigger's SQL.
+  const std::string_view state = failure.sqlstate();
+  if (base::is_one_of(state, {"23503", "23505", "23P01"})) return true;  // Keys and exclusions.
+
+  // A check in a user's own trigger, on a write by another.
+  return (state.starts_with("23") || state.starts_with("P0")) &&
+         std::ranges::any_of(std::array{"insert", "update", "delete", "merge"},
+                             [&](const char* write) { return base::mentions(callers, write); });
 }
 
 }  // namespace
@@ -101,9 +116,8 @@ void transaction::announce_everything() {
   touch(whole_schema);
   pipeline commands{line_};
   commands.once("BEGIN READ WRITE");
-  const std::size_t sealed = seal(commands, {});
-  commands.run();
-  finish(commands[sealed], "COMMIT");
+  run_and_seal(commands, {});
+  finish("COMMIT");
 }
 
 void transaction::hand_over() {
@@ -127,10 +141,26 @@ void transaction::append_unsigned(const std::vector<Oid>& tables) {
       {array_of(tables)});
 }
 
-std::size_t transaction::seal(pipeline& commands, std::vector<Oid> likely_tables) {
+void transaction::run_and_seal(pipeline& commands, std::vector<Oid> likely_tables) {
   fenced_ = std::move(likely_tables);
-  commands.kept("SET CONSTRAINTS ALL IMMEDIATE");
-  return commands.kept(seal_sql(), {array_of(fenced_)});
+  const bool can_undo = may_have_defined_ || schema_.known_catalog()->has_deferred_triggers;
+  if (can_undo) commands.kept("SAVEPOINT larder_deferred");
+  const std::size_t fired = commands.kept("SET CONSTRAINTS ALL IMMEDIATE");
+  const std::size_t sealed = commands.kept(seal_sql(), {array_of(fenced_)});
+  const result* failure = commands.try_run();
+  if (can_undo && failure == &commands[fired] && may_be_checked_too_soon(*failure)) {
+    return leave_triggers_to_the_commit();
+  }
+  if (failure != nullptr) failure->raise();
+  if (commands[sealed].truth()) suspect_schema_change();
+}
+
+void transaction::leave_triggers_to_the_commit() {
+  writes_.written.add_everything("a deferred trigger writes during the commit");
+  pipeline commands{line_};
+  commands.once("ROLLBACK TO larder_deferred");
+  commands.kept(seal_sql(), {array_of(fenced_)});
+  commands.run();
 }
 
 bool transaction::has_changed_schema() {
@@ -147,9 +177,9 @@ void transaction::fence_schema() {
   ask_kept(line_, take_fences, {array_of(std::array{whole_schema})});
 }
 
-void transaction::finish(const result& sealed, const std::string& command) {
+void transaction::finish(const std::string& command) {
   commit_command_ = command;
-  if ((may_have_defined_ || sealed.truth()) && has_changed_schema()) {
+  if (may_have_defined_ && has_changed_schema()) {
     writes_.written.add_everything("the schema changed");
   }
   if (may_have_declared_ && ask_kept(line_, commit_may_write_sql).truth()) {

@@ -46,12 +46,12 @@ class transaction final : private fenced_transaction {
   [[nodiscard]] std::uint64_t notices() const { return writes_.notices; }
   [[nodiscard]] std::vector<Oid> tables() const { return writes_.tables(); }
 
-  /// Adds the commands that run deferred triggers, end the signing and fence `likely_tables`.
-  /// Returns the answer that `finish` needs.
-  std::size_t seal(pipeline& commands, std::vector<Oid> likely_tables);
+  /// Runs `commands`, and in the same round trip fires deferred triggers, ends the signing and
+  /// fences `likely_tables`. Only `finish` may follow.
+  void run_and_seal(pipeline& commands, std::vector<Oid> likely_tables);
 
   /// Has the cache bump, and runs `command`. Throws `commit_unknown` if the answer to that is lost.
-  void finish(const result& sealed, const std::string& command);
+  void finish(const std::string& command);
 
   /// After the transaction has ended, in any way.
   void forget();
@@ -63,6 +63,7 @@ class transaction final : private fenced_transaction {
   void disown() override { append_unsigned(tables()); }
   void commit() override;
 
+  void leave_triggers_to_the_commit();
   void append_unsigned(const std::vector<Oid>& tables);
   [[nodiscard]] bool has_changed_schema();
 
