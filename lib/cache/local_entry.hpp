@@ -3,6 +3,7 @@
 #include <larder/detail/shape.hpp>
 
 #include "cache/bump_log.hpp"
+#include "cache/clock.hpp"
 #include "cache/counter.hpp"
 
 #include <atomic>
@@ -14,9 +15,6 @@
 #include <vector>
 
 namespace larder::cache {
-
-using clock = std::chrono::steady_clock;
-inline constexpr clock::time_point never = clock::time_point::max();
 
 /// Keys are compared whole, so no choice of parameters can make two requests share an entry.
 struct local_key {
@@ -62,27 +60,28 @@ class local_entry {
   [[nodiscard]] const entry_terms* terms() const { return terms_.get(); }
   [[nodiscard]] std::uint16_t tally() const { return tally_; }
   [[nodiscard]] std::size_t bytes() const { return std::size_t{charge_} * charge_unit; }
+  [[nodiscard]] std::chrono::milliseconds max_staleness() const {
+    return terms_ ? terms_->max_staleness : std::chrono::milliseconds{0};
+  }
 
   [[nodiscard]] std::span<const std::uint64_t> counter_ids() const {
     return {reinterpret_cast<const std::uint64_t*>(this + 1), counter_count_};
   }
 
   /// Whether the entry is unexpired and the log, as of `now`, has no bump that ends it.
-  [[nodiscard]] bool is_current(const bump_log& log, tick now) const {
+  [[nodiscard]] bool is_current(const bump_log& log, tick now, moment& at) const {
     const tick known = right_at_.load(std::memory_order_relaxed);
     if (known < now) {
       if (!log.unchanged(counter_ids(), known)) return false;
       right_at_.store(now, std::memory_order_relaxed);
     }
-    return !terms_ || terms_->expires == never || clock::now() < terms_->expires;
+    return !terms_ || at.is_before(terms_->expires);
   }
 
   /// Whether a current entry may be served without asking memcached.
-  [[nodiscard]] bool needs_no_poll() const {
+  [[nodiscard]] bool needs_no_poll(moment& at) const {
     return !terms_ || !terms_->polled ||
-           (terms_->max_staleness.count() > 0 &&
-            std::chrono::floor<std::chrono::milliseconds>(clock::now() - terms_->polled_at.load()) <
-                terms_->max_staleness);
+           at.is_within(terms_->max_staleness, terms_->polled_at.load());
   }
 
  private:

@@ -13,12 +13,9 @@ fence::fence(const sql::engine& engine, sql::write_journal& journal, tiers& cach
   journal.report_to(*this);
 }
 
-cache::tick fence::quick_tick(const base::pin& /*held*/) const noexcept {
-  return watch_.tick_within(journal_watch::renewed_after);
-}
-
-cache::tick fence::lenient_tick(std::chrono::milliseconds age) const noexcept {
-  return watch_.tick_within(age);
+cache::tick fence::quick_tick(const base::pin& /*held*/, cache::moment& at,
+                              std::chrono::milliseconds max_staleness) const noexcept {
+  return watch_.tick_within(std::max(journal_watch::renewed_after, max_staleness), at);
 }
 
 view fence::current() {

@@ -23,8 +23,9 @@ class fence final : public protocol, private sql::fence_listener {
  public:
   fence(const sql::engine& engine, sql::write_journal& journal, tiers& cache);
 
-  [[nodiscard]] cache::tick quick_tick(const base::pin& held) const noexcept override;
-  [[nodiscard]] cache::tick lenient_tick(std::chrono::milliseconds age) const noexcept override;
+  [[nodiscard]] cache::tick quick_tick(
+      const base::pin& held, cache::moment& at,
+      std::chrono::milliseconds max_staleness) const noexcept override;
   view current() override;
   view with_every_write() override { return watch_.as_of_now(); }
   view exact() override { return watch_.afresh(); }

@@ -7,12 +7,10 @@ namespace larder::core {
 journal_watch::journal_watch(const sql::engine& engine, sql::write_journal& journal, tiers& cache)
     : engine_{engine}, journal_{journal}, cache_{cache}, own_token_{base::random_word()} {}
 
-cache::tick journal_watch::tick_within(std::chrono::milliseconds age) const noexcept {
+cache::tick journal_watch::tick_within(std::chrono::milliseconds age,
+                                       cache::moment& at) const noexcept {
   const cache::clock::time_point sent = trusted_since_.load(std::memory_order_acquire);
-  const bool young =
-      sent != cache::clock::time_point{} &&
-      std::chrono::floor<std::chrono::milliseconds>(cache::clock::now() - sent) < age;
-  return young ? cache_.log.now() : 0;
+  return sent != cache::clock::time_point{} && at.is_within(age, sent) ? cache_.log.now() : 0;
 }
 
 std::shared_ptr<const cache::key_space> journal_watch::keys() const {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cache/local_entry.hpp"
+#include "cache/clock.hpp"
 #include "core/protocol.hpp"
 #include "core/tiers.hpp"
 #include "sql/engine.hpp"
@@ -29,7 +29,8 @@ class journal_watch {
   journal_watch(const sql::engine& engine, sql::write_journal& journal, tiers& cache);
 
   /// The tick, if the last sample is younger than `age`; else zero. Takes no lock.
-  [[nodiscard]] cache::tick tick_within(std::chrono::milliseconds age) const noexcept;
+  [[nodiscard]] cache::tick tick_within(std::chrono::milliseconds age,
+                                        cache::moment& at) const noexcept;
 
   view for_read() { return no_older_than(trusted_for, renewed_after); }
   view for_write() { return no_older_than(schema_checked_every, schema_checked_every); }

@@ -47,7 +47,8 @@ bool ledger::must_poll(const cache::counter& source) const {
   return source.is_named();
 }
 
-cache::tick ledger::quick_tick(const base::pin& held) const noexcept {
+cache::tick ledger::quick_tick(const base::pin& held, cache::moment& /*at*/,
+                               std::chrono::milliseconds /*max_staleness*/) const noexcept {
   const std::uint64_t accounted = accounted_.load(std::memory_order_acquire);
   return accounted != 0 && marks_.peek(held) == accounted ? cache_.log.now() : 0;
 }

@@ -23,7 +23,9 @@ class ledger final : public protocol, private sql::commit_listener {
  public:
   ledger(const sql::engine& engine, sql::commit_marks& marks, tiers& cache);
 
-  [[nodiscard]] cache::tick quick_tick(const base::pin& held) const noexcept override;
+  [[nodiscard]] cache::tick quick_tick(
+      const base::pin& held, cache::moment& at,
+      std::chrono::milliseconds max_staleness) const noexcept override;
   view current() override;
   void start() override;
   [[nodiscard]] bool must_poll(const cache::counter& source) const override;

@@ -2,6 +2,7 @@
 
 #include "base/era.hpp"
 #include "cache/bump_log.hpp"
+#include "cache/clock.hpp"
 #include "cache/counter.hpp"
 #include "cache/key_space.hpp"
 #include "sql/connection.hpp"
@@ -48,13 +49,11 @@ class protocol {
  public:
   virtual ~protocol() = default;
 
-  /// The tick of `current()` if that needs no lock and no round trip to know, else zero.
-  [[nodiscard]] virtual cache::tick quick_tick(const base::pin& held) const noexcept = 0;
-
-  /// The same for an entry that may lack other programs' writes of the last `age`.
-  [[nodiscard]] virtual cache::tick lenient_tick(std::chrono::milliseconds /*age*/) const noexcept {
-    return 0;
-  }
+  /// The tick of `current()` if that needs no lock and no round trip to know, else zero. It may
+  /// lack other programs' writes of the last `max_staleness`.
+  [[nodiscard]] virtual cache::tick quick_tick(
+      const base::pin& held, cache::moment& at,
+      std::chrono::milliseconds max_staleness) const noexcept = 0;
 
   virtual view current() = 0;
 

@@ -33,11 +33,9 @@ inline glance quick_hit(detail::route to, cache::local_key key, detail::object& 
   const cache::local_entry* entry = database.cache.local.find(held, key);
   if (entry == nullptr) return glance::look_further;
   __builtin_prefetch(entry->value().get());  // It arrives while the bump log is read.
-  cache::tick now = database.consistency->quick_tick(held);
-  if (now == 0 && entry->terms() != nullptr) {
-    now = database.consistency->lenient_tick(entry->terms()->max_staleness);
-  }
-  if (now == 0 || !entry->is_current(database.cache.log, now) || !entry->needs_no_poll()) {
+  cache::moment at;
+  const cache::tick now = database.consistency->quick_tick(held, at, entry->max_staleness());
+  if (now == 0 || !entry->is_current(database.cache.log, now, at) || !entry->needs_no_poll(at)) {
     return glance::look_further;
   }
   database.cache.counted.at(entry->tally()).local_hit(held.thread_number());

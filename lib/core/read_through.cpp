@@ -84,7 +84,8 @@ void read_through::look_in_process(wanted& entry) {
   if (found == nullptr) return;
   const cache::entry_terms* kept = found->terms();
   entry.is_quick_refill = kept != nullptr && kept->quick_to_fill;
-  if (!found->is_current(cache_.log, view_.now)) return;
+  cache::moment at;
+  if (!found->is_current(cache_.log, view_.now, at)) return;
   // What is built from an entry can be shared only with that entry's generations.
   if (recorded && view_.keys && !has_generations(kept->dependencies)) return;
 
@@ -94,7 +95,7 @@ void read_through::look_in_process(wanted& entry) {
     entry.hit_checksum = kept->checksum;
     // What is built from this read may be kept for longer than this entry may be stale.
     const bool strict = recorded || entry.shadow;
-    if (kept->polled && (strict || !found->needs_no_poll())) {
+    if (kept->polled && (strict || !found->needs_no_poll(at))) {
       entry.recorded = kept->dependencies;
       entry.held.clear();
       std::ranges::copy_if(kept->dependencies, std::back_inserter(entry.held),

@@ -105,7 +105,8 @@ cache::local_key key_for(caller& from, cache::local_key key, std::string& storag
 bool standing_bypass::holds_for(caller& from) const {
   if (!plan || !from.talk().is_plain()) return false;
   const base::pin held;
-  return from.database().consistency->quick_tick(held) == found_at;
+  cache::moment at;
+  return from.database().consistency->quick_tick(held, at, {}) == found_at;
 }
 
 read_result read(caller& from, const sql_read& request) {

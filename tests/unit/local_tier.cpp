@@ -100,14 +100,16 @@ TEST_CASE("an entry is current until one of its counters is bumped, or it expire
   const std::array reads{dependency{counter::objects("a")}, dependency{counter::objects("b")}};
   const auto entry = local_entry::make({0, "k"}, {}, reads, log.now(), 0, nullptr);
   log.bump(std::array{counter::objects("c").id(), counter::object("a").id()});
-  CHECK(entry->is_current(log, log.now()));
+  moment at;
+  CHECK(entry->is_current(log, log.now(), at));
   log.bump(std::array{counter::objects("b").id()});
-  CHECK_FALSE(entry->is_current(log, log.now()));
+  CHECK_FALSE(entry->is_current(log, log.now(), at));
 
   auto terms = std::make_unique<entry_terms>();
   terms->expires = clock::now();
+  at = {};
   CHECK_FALSE(local_entry::make({0, "k"}, {}, reads, log.now(), 0, std::move(terms))
-                  ->is_current(log, log.now()));
+                  ->is_current(log, log.now(), at));
 }
 
 TEST_CASE("threads that insert, replace, evict and read never get another key's entry") {
