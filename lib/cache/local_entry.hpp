@@ -96,6 +96,13 @@ class local_entry {
     return {reinterpret_cast<const char*>(counter_ids().data() + counter_count_), key_size_};
   }
 
+  /// Asks for all that a hit reads at once, since each part would otherwise wait for the last.
+  void prefetch() const {
+    __builtin_prefetch(this + 1);
+    if (value_) __builtin_prefetch(value_.get());  // Prefetching null is slow.
+    if (terms_) __builtin_prefetch(terms_.get());
+  }
+
   // What a hit reads comes last, next to the key.
   local_entry* older_ = nullptr;
   local_entry* newer_ = nullptr;

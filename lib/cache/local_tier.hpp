@@ -76,9 +76,10 @@ class local_tier {
   [[nodiscard]] local_entry* search(std::uint32_t hash, local_key key) const {
     const table& buckets = *buckets_.load();
     local_entry* entry = buckets[hash & (buckets.size() - 1)].load();
-    while (entry != nullptr && (entry->hash_ != hash || entry->space_ != key.space ||
-                                entry->key_bytes() != key.bytes)) {
-      entry = entry->next_in_bucket_.load();
+    for (; entry != nullptr; entry = entry->next_in_bucket_.load()) {
+      entry->prefetch();
+      if (entry->hash_ == hash && entry->space_ == key.space && entry->key_bytes() == key.bytes)
+        break;
     }
     return entry;
   }

@@ -18,7 +18,7 @@ enum class glance : std::uint8_t {
 
 /// The start of every read: an in-process hit that needs no lock, no allocation and no SQL. It
 /// applies the same tests to an entry as `read_through`, and leaves every other case to it.
-inline glance quick_hit(detail::route to, cache::local_key key, detail::object& found) {
+inline glance quick_hit(detail::route to, const cache::local_key& key, detail::object& found) {
   context& database = *to.context;
   thread_state& self = thread_state::get();
   const double shadowed = database.settings.shadow_fraction;
@@ -32,7 +32,6 @@ inline glance quick_hit(detail::route to, cache::local_key key, detail::object& 
   const base::pin held;
   const cache::local_entry* entry = database.cache.local.find(held, key);
   if (entry == nullptr) return glance::look_further;
-  __builtin_prefetch(entry->value().get());  // It arrives while the bump log is read.
   cache::moment at;
   const cache::tick now = database.consistency->quick_tick(held, at, entry->max_staleness());
   if (now == 0 || !entry->is_current(database.cache.log, now, at) || !entry->needs_no_poll(at)) {

@@ -58,7 +58,7 @@ void tally::query(std::chrono::nanoseconds took) {
 counts tally::snapshot() const {
   const std::lock_guard held{lock_};
   counts now = rare_;
-  for (const stripe& each : stripes_) now.local_hits += each.hits;
+  for (const stripe& each : stripes_) now.local_hits += each.owners_hits + each.guests_hits;
   now.shared_hits = shared_hits_;
   now.hits = now.local_hits + now.shared_hits;
   now.misses = misses_;

@@ -24,9 +24,16 @@ class tally {
 
   [[nodiscard]] std::uint16_t number() const { return number_; }
 
-  /// Threads count on different cache lines, so that hits on one key scale.
+  /// Threads count on different cache lines, so that hits on one key scale. The number must be the
+  /// calling thread's own.
   void local_hit(std::uint32_t thread_number) {
-    stripes_[thread_number % stripes_.size()].hits.fetch_add(1, std::memory_order_relaxed);
+    constexpr auto relaxed = std::memory_order_relaxed;
+    stripe& line = stripes_[thread_number % stripes_.size()];
+    if (thread_number < stripes_.size()) {
+      line.owners_hits.store(line.owners_hits.load(relaxed) + 1, relaxed);
+    } else {
+      line.guests_hits.fetch_add(1, relaxed);
+    }
   }
   void shared_hit() { ++shared_hits_; }
   void miss() { ++misses_; }
@@ -50,7 +57,8 @@ class tally {
   friend class tallies;
 
   struct alignas(base::cache_line) stripe {
-    std::atomic<std::uint64_t> hits{0};
+    std::atomic<std::uint64_t> owners_hits{0};  // one thread's, so it needs no locked instruction
+    std::atomic<std::uint64_t> guests_hits{0};
   };
 
   std::array<stripe, 8> stripes_;

@@ -7,6 +7,7 @@
 
 #include <catch2/catch.hpp>
 
+#include <latch>
 #include <thread>
 
 namespace counting {
@@ -70,17 +71,21 @@ TEST_CASE("a hit is counted under the tier that had it") {
 TEST_CASE("no hit is lost between threads") {
   const blog b{in_process};
   b.posts.find(1);
+  constexpr int count = 20;  // Alive at once, so that some share a cache line.
+  std::latch all_started{count};
   {
     std::vector<std::jthread> threads;
-    threads.reserve(10);
-    for (int i = 0; i < 10; ++i) {
+    threads.reserve(count);
+    for (int i = 0; i < count; ++i) {
       threads.emplace_back([&] {
-        for (int read = 0; read < 500; ++read) b.posts.find(1);
+        b.posts.find(1);
+        all_started.arrive_and_wait();
+        for (int read = 1; read < 50'000; ++read) b.posts.find(1);
         (void)b.db.stats();
       });
     }
   }
-  CHECK(of(b.db.stats()) == figures{5000, 1, 0, 0});
+  CHECK(of(b.db.stats()) == figures{1'000'000, 1, 0, 0});
 }
 
 TEST_CASE("epochs and cache errors are counted and logged") {
@@ -118,9 +123,11 @@ TEST_CASE("no value reaches the statistics or the log") {
                 .log = [&](larder::log_level, std::string_view line) { log += line; }}};
   for (int i = 0; i < 2; ++i) {
     b.posts.find_by<&post::slug>("secret");
-    b.posts.find(424242);
+    b.posts.find(1424242424);  // Ten digits, so that no time in seconds can hold it by chance.
     b.db.query("select * from posts where slug = ?", "secret").in_namespace("secret").all();
-    b.db.query("select 'secret', 424242 /* secret */ from posts -- secret").group("secret").all();
+    b.db.query("select 'secret', 1424242424 /* secret */ from posts -- secret")
+        .group("secret")
+        .all();
     b.db.query("select random() from posts where slug in ('secret', 'it''s secret')").all();
     b.db.remember("secret", [] { return 1; });
     b.db.execute("update posts set slug = 'secret' where id = 1");
@@ -129,7 +136,7 @@ TEST_CASE("no value reaches the statistics or the log") {
   CHECK_THROWS(b.db.query("select 'secret").all());
   const std::string all = larder::to_prometheus(b.db.stats(), {.per_statement = true});
   CHECK_THAT(all, Contains("select * from posts where slug = ?"));
-  CHECK_THAT(all + log, !Contains("secret") && !Contains("424242"));
+  CHECK_THAT(all + log, !Contains("secret") && !Contains("1424242424"));
 }
 
 TEST_CASE("statements past the limit share one row, and still count for their tables") {
