@@ -12,7 +12,10 @@ std::string schema_with(const std::string& body) {
     CREATE TABLE ranks(place int UNIQUE INITIALLY DEFERRED); INSERT INTO ranks VALUES (1);
     CREATE TABLE entries(amount int);
     CREATE FUNCTION demand_balance() RETURNS void LANGUAGE plpgsql AS $$ BEGIN
+      IF (SELECT sum(amount) FROM entries) = 7 THEN RAISE SQLSTATE 'U0007'; END IF;
       IF (SELECT sum(amount) FROM entries) <> 0 THEN RAISE 'out of balance'; END IF; END $$;
+    CREATE FUNCTION book(amount int) RETURNS void LANGUAGE sql
+      AS 'INSERT INTO entries VALUES (amount)';
     CREATE FUNCTION balanced() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
       PERFORM demand_balance(); RETURN NULL; END $$;
     CREATE CONSTRAINT TRIGGER balanced AFTER INSERT ON entries INITIALLY DEFERRED
@@ -27,7 +30,9 @@ TEST_CASE("a deferred trigger may rely on deferred checks of its own writes") {
   const std::string body =
       GENERATE("INSERT INTO child VALUES (3); INSERT INTO t VALUES (3, 'c')",
                "INSERT INTO ranks VALUES (1); DELETE FROM ranks",
-               "INSERT INTO entries VALUES (5); INSERT INTO entries VALUES (-5)");
+               "INSERT INTO entries VALUES (5); INSERT INTO entries VALUES (-5)",
+               "INSERT INTO entries VALUES (7); INSERT INTO entries VALUES (-7)",
+               "PERFORM book(5); PERFORM book(-5)");
   const char* write =
       GENERATE("INSERT INTO poke VALUES (1)", "BEGIN; INSERT INTO poke VALUES (1); COMMIT");
   INFO(body << ", by " << write);

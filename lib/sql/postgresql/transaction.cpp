@@ -61,9 +61,11 @@ bool may_be_checked_too_soon(const result& failure) {
   const std::string_view state = failure.sqlstate();
   if (base::is_one_of(state, {"23503", "23505", "23P01"})) return true;  // Keys and exclusions.
 
-  // A check in a user's own trigger, on a write by another.
-  return (state.starts_with("23") || state.starts_with("P0")) &&
-         std::ranges::any_of(std::array{"insert", "update", "delete", "merge"},
+  // A lost line, a conflict, a lack of room, a busy lock or a cancellation is no check's verdict.
+  if (base::is_one_of(state.substr(0, 2), {"08", "40", "53", "55", "57"})) return false;
+
+  // A check in a user's own trigger, on a write by another. An SQL function's text is not shown.
+  return std::ranges::any_of(std::array{"insert", "update", "delete", "merge", "\nSQL function"},
                              [&](const char* write) { return base::mentions(callers, write); });
 }
 
