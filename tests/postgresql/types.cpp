@@ -83,22 +83,10 @@ TEST_CASE("an argument keeps its own type where the inferred one would not do") 
   CHECK(ask(s.db, "SELECT ? + ?", 1, 2) == "3 bypass");
 }
 
-TEST_CASE("a select may have as many parameters as the server takes") {
-  stage s;
-  std::string sql = "SELECT v FROM t WHERE id IN (?";
-  larder::parameters ids;
-  ids.add(2);
-  for (int id = 3; id < 500; ++id) {
-    sql += ", ?";
-    ids.add(id);
-  }
-  CHECK(cached(s.db, sql + ")", ids) == "b");
-}
-
 TEST_CASE("a statement takes up to 65,535 parameters") {
   stage s;
   // From 7,499 on, their description is longer than libpq may take.
-  const int count = GENERATE(7498, 7499, 65'535);
+  const int count = GENERATE(498, 7498, 7499, 65'535);
   std::string among = "id IN (?";
   larder::parameters ids;
   ids.add(2);
